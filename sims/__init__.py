@@ -1,0 +1,1 @@
+"""The mathematical objects of the two papers, and their experiments."""

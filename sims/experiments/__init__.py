@@ -1,0 +1,1 @@
+"""The training experiments of the two papers, and the stored runs behind them."""

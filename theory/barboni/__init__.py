@@ -1,0 +1,1 @@
+"""Barboni, Peyré and Vialard: global convergence of ResNets, seen as RKHS Neural ODEs."""

@@ -1,0 +1,1 @@
+"""Welper: approximation, estimation and optimization errors for a deep neural network."""
