@@ -1,0 +1,61 @@
+"""The heat kernel of S^(d-1) as a density for the uniform probability measure (Welper's Eq. 19)."""
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from sims.sphere import inputs
+from sims.sphere.spectrum import laplace_eigenvalues, sobolev_weights
+from sims.support.arrays import Floats
+from sims.support.errors import InputError
+
+TAIL = 2.0**-60
+"""What a truncated series may leave out, relative to its largest term."""
+
+
+def heat_eigenvalues(degree: ArrayLike, t: float, d: int) -> Floats:
+    """exp(-l(l + d - 2) t) for each degree l."""
+    return np.exp(-inputs.real("t", t, 0) * laplace_eigenvalues(degree, d))
+
+
+def _log_terms(t: float, d: int, s: float) -> Floats:
+    """The logarithms of ν(l) w_l^(2s) exp(-l(l + d - 2) t), as far as a bound on the tail requires.
+
+    From l = 1 on, ν(l+1)/ν(l), w_(l+1)/w_l and the ratio of the exponentials all fall. So once a ratio q of
+    successive terms is below 1, the tail is below the geometric series in q. For s < 0 the weights only help.
+    """
+    count = 16 + math.ceil(math.sqrt(64 / t))
+    while True:
+        inputs.affordable(f"The series at t = {t:g}", 8 * count, "Take a larger t.")
+        l = np.arange(count)
+        growth = (2 * l[1:-1] + d) / (2 * l[1:-1] + d - 2) * (l[1:-1] + d - 2) / (l[1:-1] + 1)
+        plain = np.cumsum(np.log(np.concatenate([[1, d], growth]))) - t * laplace_eigenvalues(l, d)
+        log_weights = 2 * np.log(sobolev_weights(l, d))
+        terms = plain + s * log_weights
+        log_q = np.diff(plain + max(s, 0) * log_weights)[1:]
+        rest = np.exp(np.minimum(terms[2:] - terms.max(), 0))
+        (enough,) = np.nonzero(rest < -TAIL * np.expm1(np.minimum(log_q, 0)))
+        if enough.size:
+            return terms[: enough[0] + 2]
+        count *= 2
+
+
+def _exponential(logarithm: Floats, t: float, d: int) -> Floats:
+    if logarithm.max(initial=0) > 700:
+        raise InputError(
+            f"The heat kernel at t = {t:g}, d = {d} exceeds the range of float64. Take a larger t."
+        )
+    return np.exp(logarithm)
+
+
+def heat_cutoff(t: float, d: int) -> int:
+    """The degree beyond which the series of k_t adds less than 2^-60 k_t(0), at every angle."""
+    return len(_log_terms(inputs.real("t", t, 0), inputs.dimension(d), 0)) - 1
+
+
+def heat_norm(t: float, d: int, s: float) -> float:
+    """The H^s norm of k_t(., y), which is the same for every y. It is the least C_k of Welper's Eq. 17."""
+    terms = _log_terms(2 * inputs.real("t", t, 0), inputs.dimension(d), inputs.real("s", s))
+    peak = terms.max()
+    return float(_exponential(peak / 2, t, d)) * math.sqrt(np.exp(terms - peak).sum())
