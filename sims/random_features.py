@@ -43,7 +43,7 @@ class RandomFeatures:
         return self.value_and_rate(self._checked(z, self.q))[1][..., None] * self.paired_frequencies
 
     def value_and_rate(self, z: Floats) -> tuple[Floats, Floats]:
-        """phi(z) and each feature's derivative in its phase, for an ODE's right-hand side: nothing is checked.
+        """phi(z) and each feature's derivative in its phase, for an ODE solver: nothing is checked.
 
         The Jacobian is `rate[..., None] * paired_frequencies`.
         """

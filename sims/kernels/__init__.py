@@ -1,4 +1,4 @@
-"""Gaussian and Matérn kernels: values, derivatives, admissibility constants, Gram matrices and frequencies."""
+"""Gaussian and Matérn kernels: derivatives, admissibility constants, Gram matrices and frequencies."""
 
 from sims.kernels.profile import matern
 from sims.kernels.radial import Bounds, Kernel, gaussian

@@ -82,7 +82,8 @@ def _log_debye(r: Floats, nu: float) -> Floats:
     t_squared = 2 * r * r / nu
     w = t_squared / (1 + np.sqrt(1 + t_squared))
     coefficients = (-1 / nu) ** np.arange(_DEBYE_TERMS) @ _debye_polynomials()
-    series = np.polynomial.polynomial.polyval(1 / (1 + w), coefficients) / coefficients.sum()
+    polyval = np.polynomial.polynomial.polyval
+    series = polyval(1 / (1 + w), coefficients) / polyval(1.0, coefficients)
     return nu * (np.log1p(w / 2) - w) - np.log1p(w) / 2 + np.log(series)
 
 
