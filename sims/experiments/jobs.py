@@ -1,5 +1,7 @@
 """Run the jobs that a folder lacks, and store each one as it ends."""
 
+import importlib.util
+import math
 import time
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack, closing
@@ -9,7 +11,7 @@ from typing import Any
 
 from sims.experiments.checkpoints import CheckpointFile
 from sims.experiments.store import Job, Record, read_record, write_record, writing
-from sims.experiments.workers import TICK, Context, Pool, Processes, ThisProcess, Work
+from sims.experiments.workers import TICK, Context, Pool, Processes, ThisProcess, Threads, Work
 from sims.support.errors import InputError
 
 __all__ = ["Context", "Progress", "run_jobs"]
@@ -38,18 +40,25 @@ def run_jobs(
     *,
     data: Any = None,
     workers: int = 1,
+    threads: bool = False,
     scheduler: str | None = None,
+    start_within: float = math.inf,
     on_progress: Callable[[Progress], None] | None = None,
 ) -> list[Record]:
     """The records of `jobs`, in their order: from the folder `out`, or else from `work(settings, context)`.
 
-    Jobs start in their order: in this process, in `workers` processes, or on the Dask cluster whose
-    scheduler has the address `scheduler`. Each worker gets `data` once. After a job raises, no other
-    starts; those that are running are finished and stored, and then the error is raised.
+    Jobs start in their order: in this process, in `workers` processes (or `threads`), or on the Dask
+    cluster at the address `scheduler`. Each worker gets `data` once. No job starts after `start_within`
+    seconds, and those left undone are left out of the answer. Nor does one start after another has raised:
+    those that are running are finished and stored, and then the error is raised.
     """
     if workers < 1:
         raise InputError(f"Expected at least 1 for --jobs, got {workers}.")
-    jobs = list(jobs)
+    if not start_within >= 0:
+        raise InputError(f"Expected at least 0 seconds to start jobs within, got {start_within}.")
+    if scheduler is not None and not importlib.util.find_spec("distributed"):
+        raise InputError("--scheduler needs Dask. Install paper-checks[cluster], here and on the workers.")
+    jobs, last_start = list(jobs), time.monotonic() + start_within
     batch = _Batch(jobs, Path(out), on_progress)
     batch.report()
     if batch.waiting:
@@ -59,12 +68,12 @@ def run_jobs(
 
             pool = Cluster(data, scheduler)
         elif (count := min(workers, len(batch.waiting))) > 1:
-            pool = Processes(data, count)
+            pool = (Threads if threads else Processes)(data, count)
         else:
             pool = ThisProcess(data, batch.report)
         with batch.locks, closing(pool):  # The workers stop before their jobs are given up.
-            batch.run(work, pool)
-    return [batch.records[job.name] for job in jobs]
+            batch.run(work, pool, last_start)
+    return [batch.records[job.name] for job in jobs if job.name in batch.records]
 
 
 class _Batch:
@@ -83,11 +92,15 @@ class _Batch:
         self.shares = {job.name: self._checkpoint(job).done() for job in self.waiting}
         self.first = self.latest = (time.monotonic(), self._done())
 
-    def run(self, work: Work, pool: Pool) -> None:
+    def run(self, work: Work, pool: Pool, last_start: float) -> None:
         running: dict[Any, Job] = {}
         failure: BaseException | None = None
-        while running or (self.waiting and not failure):
-            while not failure and len(running) < pool.capacity() and (job := self._take()):
+
+        def more_to_start() -> bool:
+            return bool(self.waiting) and not failure and time.monotonic() < last_start
+
+        while running or more_to_start():
+            while more_to_start() and len(running) < pool.capacity() and (job := self._take()):
                 self.report()
                 running[pool.submit(work, job, self._checkpoint(job))] = job
             if running:

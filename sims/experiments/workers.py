@@ -20,6 +20,10 @@ TICK = 0.25
 _THREAD_COUNTS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
 
+class Abandoned(Exception):
+    """Ends a job at its next checkpoint, where its command has stopped and cannot interrupt it."""
+
+
 class Shelf(Protocol):
     """Where a running job finds and leaves its checkpoint."""
 
@@ -102,6 +106,35 @@ class ThisProcess:
 
     def close(self) -> None:
         pass
+
+
+class Threads:
+    """Threads of this process, for jobs that share one GPU."""
+
+    def __init__(self, data: Any, count: int) -> None:
+        from threadpoolctl import threadpool_limits
+
+        self._data, self._count, self._closed = data, count, False
+        self._limit = threadpool_limits(1)  # Else the first job to end would lift the others' limit.
+        self._executor = futures.ThreadPoolExecutor(count)
+
+    def capacity(self) -> int:
+        return self._count
+
+    def submit(self, work: Work, job: Job, file: CheckpointFile) -> futures.Future[Record]:
+        return self._executor.submit(perform, work, job, replace(file, on_save=self._go_on), self._data)
+
+    def wait(self, running: Collection[Any]) -> None:
+        futures.wait(running, TICK, futures.FIRST_COMPLETED)
+
+    def close(self) -> None:
+        self._closed = True
+        self._executor.shutdown()
+        self._limit.restore_original_limits()
+
+    def _go_on(self) -> None:
+        if self._closed:
+            raise Abandoned
 
 
 class Processes:
