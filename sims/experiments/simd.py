@@ -161,8 +161,10 @@ def listed(typing: Any, indices: Any, at: Any, count: Any, start: Any, stride: A
 
 @_operation
 def zeros(typing: Any, rows: Any, vectors: Any) -> Any:
-    """A block of zeros."""
-    result = Block(rows.literal_value, vectors.literal_value)
+    """A block of zeros. `rows` is a count, or a tuple with one position for each row."""
+    result = Block(
+        len(rows) if isinstance(rows, types.BaseTuple) else rows.literal_value, vectors.literal_value
+    )
     return result(rows, vectors), lambda context, *_: ir.Constant(context.get_value_type(result), None)
 
 
