@@ -5,8 +5,10 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sims.sphere import inputs
+from sims.sphere import compiled, inputs
+from sims.sphere.heat_tails import log_prefactor_table
 from sims.sphere.spectrum import laplace_eigenvalues, sobolev_weights
+from sims.sphere.zonal import zonal_kernel
 from sims.support.arrays import Floats
 from sims.support.errors import InputError
 
@@ -43,9 +45,7 @@ def _log_terms(t: float, d: int, s: float) -> Floats:
 
 def _exponential(logarithm: Floats, t: float, d: int) -> Floats:
     if logarithm.max(initial=0) > 700:
-        raise InputError(
-            f"The heat kernel at t = {t:g}, d = {d} exceeds the range of float64. Take a larger t."
-        )
+        raise InputError(f"The heat kernel at t = {t:g}, d = {d} overflows float64. Take a larger t.")
     return np.exp(logarithm)
 
 
@@ -59,3 +59,30 @@ def heat_norm(t: float, d: int, s: float) -> float:
     terms = _log_terms(2 * inputs.real("t", t, 0), inputs.dimension(d), inputs.real("s", s))
     peak = terms.max()
     return float(_exponential(peak / 2, t, d)) * math.sqrt(np.exp(terms - peak).sum())
+
+
+def heat_series(angle: ArrayLike, t: float, d: int) -> Floats:
+    """Eq. 19 as written, up to `heat_cutoff`. Its error is relative to k_t(0), so far tails are noise."""
+    return zonal_kernel(heat_eigenvalues(np.arange(heat_cutoff(t, d) + 1), t, d), d, angle)
+
+
+def heat_kernel(angle: ArrayLike, t: float, d: int) -> Floats:
+    """k_t at each angle: never negative, and accurate in relative terms until it underflows.
+
+    Once t >= log(2d) / (d - 1) the constant term dominates and the series is summed. Before that it cancels,
+    and the value comes from `heat_tails`.
+    """
+    angle, t, d = inputs.angles(angle), inputs.real("t", t, 0), inputs.dimension(d)
+    if t >= math.log(2 * d) / (d - 1):
+        return heat_series(angle, t, d)
+    if t < 1e-100:
+        raise InputError(f"t must be at least 1e-100, got {t!r}.")
+    prefactor = compiled.loops().dyadic_chebyshev(log_prefactor_table(t, d), 1 - angle.ravel() / math.pi)
+    return _exponential(prefactor.reshape(angle.shape) - angle**2 / (4 * t), t, d)
+
+
+def heat_norm_constant(d: int, s: float) -> float:
+    """The limit of t^p heat_norm(t, d, s)² as t → 0, for the sharp exponent p = s + (d - 1)/2 > 0."""
+    d = inputs.dimension(d)
+    p = inputs.real("s", s, (1 - d) / 2) + (d - 1) / 2
+    return math.exp(math.lgamma(p) - math.lgamma(d - 1) - p * math.log(2))

@@ -6,6 +6,7 @@ import numbers
 import numpy as np
 from numpy.typing import ArrayLike
 
+from sims.sphere import compiled
 from sims.support.arrays import Floats
 from sims.support.errors import InputError
 
@@ -18,7 +19,7 @@ SLACK = 1e-6
 
 def whole(name: str, value: int, least: int = 0) -> int:
     """`value` as an int of at least `least`."""
-    if not isinstance(value, int | np.integer) or isinstance(value, bool) or value < least:
+    if not (type(value) is int or isinstance(value, np.integer)) or value < least:
         raise InputError(f"{name} must be an integer of at least {least}, got {value!r}.")
     return int(value)
 
@@ -36,11 +37,11 @@ def real(name: str, value: float, above: float = -math.inf) -> float:
     return float(value)
 
 
-def degrees(degree: ArrayLike) -> Floats:
-    """An integer array of degrees."""
+def degrees(degree: ArrayLike, name: str = "A degree") -> Floats:
+    """An array of integers from 0 up."""
     array = np.asarray(degree)
     if array.size and (array.dtype.kind not in "iu" or array.min() < 0):
-        raise InputError(f"A degree must be an integer of at least 0, got {degree!r}.")
+        raise InputError(f"{name} must be an integer of at least 0, got {degree!r}.")
     return array.astype(np.int64)
 
 
@@ -56,16 +57,19 @@ def finite(name: str, values: ArrayLike) -> Floats:
 
 def within(name: str, values: ArrayLike, low: float, high: float) -> Floats:
     """A float64 array in [low, high]. What rounding has pushed outside is put on the boundary."""
-    array = finite(name, values)
-    least, most = array.min(initial=low), array.max(initial=high)
-    if least < low - SLACK or most > high + SLACK:
-        raise InputError(f"{name} must lie in [{low:g}, {high:g}], got {least if least < low else most:g}.")
-    return array if least == low and most == high else array.clip(low, high)
+    array = np.asarray(values)
+    if array.dtype == np.float64 and compiled.loops().inside(array.ravel(), low, high):
+        return array
+    array = finite(name, array)
+    clipped = array.clip(low, high)
+    if (outside := np.abs(array - clipped) > SLACK).any():
+        raise InputError(f"{name} must lie in [{low:g}, {high:g}], got {array[outside][0]:g}.")
+    return np.asarray(clipped)
 
 
 def angles(angle: ArrayLike) -> Floats:
     """Geodesic distances."""
-    return within("An angle (in radians)", angle, 0, math.pi)
+    return within("An angle (in radians)", angle, 0.0, math.pi)
 
 
 def unit_vectors(points: ArrayLike, d: int | None = None) -> Floats:

@@ -29,7 +29,7 @@ def uniform(count: int, d: int, rng: np.random.Generator) -> Floats:
 
 
 def angle_between(x: ArrayLike, y: ArrayLike) -> Floats:
-    """The geodesic distance of points of shape (..., d), which broadcast. Accurate near 0 and π, unlike arccos."""
+    """The geodesic distance of points of shape (..., d), which broadcast. Accurate near 0 and π too."""
     x = inputs.unit_vectors(x)
     y = inputs.unit_vectors(y, x.shape[-1])
     remedy = "For all pairs, pass x[:, None] and y."

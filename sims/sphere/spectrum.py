@@ -31,7 +31,8 @@ def sobolev_weights(degree: ArrayLike, d: int) -> Floats:
 def sobolev_norm(coefficients: ArrayLike, degree: ArrayLike, d: int, s: float) -> Floats:
     """The H^s norm (Welper's Eq. 5), for any real s.
 
-    `coefficients` has shape (size,) or (size, functions), and `degree`, of shape (size,), gives each row's degree.
+    `coefficients` has shape (size,) or (size, functions), and `degree`, of shape (size,), gives each row's
+    degree.
     """
     weights = np.ravel(sobolev_weights(degree, d)) ** (2 * inputs.real("s", s))
     return np.sqrt(weights @ inputs.rows("Coefficients", coefficients, len(weights)) ** 2)

@@ -1,47 +1,72 @@
-"""Functions of the angle alone: Gegenbauer polynomials, Funk-Hecke eigenvalues and their series."""
+"""Functions of the angle alone: Gegenbauer polynomials, Funk-Hecke eigenvalues, and the way back."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sims.sphere import inputs
+from sims.sphere import compiled, inputs
 from sims.sphere.measure import angle_rule
 from sims.sphere.spectrum import harmonic_count
 from sims.support.arrays import Floats
+from sims.support.errors import InputError
+
+MAX_DEGREE = 10**6
+"""A recurrence takes one step a degree, and near x = ±1 loses up to degree² rounding errors."""
 
 
-def _recurrence(max_degree: int, d: int, x: Floats) -> Iterator[Floats]:
-    before, now = x, np.ones_like(x)
-    yield now
-    for l in range(max_degree):
-        b = l / (l + d - 2) if l else 0
-        before, now = now, (1 + b) * x * now - b * before
-        yield now
+def _reachable(name: str, degree: int) -> int:
+    if (degree := inputs.whole(name, degree)) > MAX_DEGREE:
+        raise InputError(f"{name} must be at most {MAX_DEGREE:,}, got {degree:,}.")
+    return degree
 
 
 def gegenbauer(degree: ArrayLike, d: int, x: ArrayLike) -> Floats:
-    """P_l(x), scaled to 1 at x = 1. `degree` and `x` broadcast."""
-    l, x = np.broadcast_arrays(inputs.degrees(degree), inputs.within("x", x, -1, 1))
-    out = np.empty(x.shape)
-    for k, values in enumerate(_recurrence(l.max(), inputs.dimension(d), x)):
-        np.copyto(out, values, where=l == k)
-    return out[()]
+    """P_l(x), the Gegenbauer polynomial of S^(d-1) scaled to 1 at x = 1. `degree` and `x` broadcast.
+
+    It is Chebyshev's polynomial for d = 2 and Legendre's for d = 3; x is a cosine, in [-1, 1].
+    """
+    x = inputs.within("x (a cosine)", x, -1.0, 1.0)
+    if type(degree) is int:
+        values = compiled.loops().polynomial(_reachable("degree", degree), inputs.dimension(d), x.ravel())
+        return values.reshape(x.shape)[()]
+    l = inputs.degrees(degree)
+    shape = inputs.common_shape(l.shape, x.shape, "For every degree at every x, use gegenbauer_table.")
+    inputs.affordable(f"A result of shape {shape}", np.prod(shape, dtype=float), "Pass x in batches.")
+    return gegenbauer_table(l.max(initial=0), d, x.ravel())[l, np.arange(x.size).reshape(x.shape)]
 
 
 def gegenbauer_table(max_degree: int, d: int, x: ArrayLike) -> Floats:
     """P_0(x), ..., P_max_degree(x), of shape (max_degree + 1, *x.shape)."""
-    return np.array(list(_recurrence(max_degree, d, inputs.within("x", x, -1, 1))))
+    count, x = _reachable("max_degree", max_degree) + 1, inputs.within("x (a cosine)", x, -1.0, 1.0)
+    inputs.affordable("The table of polynomials", count * x.size, "Pass x in batches.")
+    table = np.empty((count, x.size))
+    compiled.loops().tabulate(inputs.dimension(d), x.ravel(), table)
+    return table.reshape(count, *x.shape)
 
 
 def zonal_kernel(eigenvalues: ArrayLike, d: int, angle: ArrayLike) -> Floats:
-    """The kernel with the given eigenvalues for degrees 0, 1, ..."""
-    values = inputs.finite("Eigenvalues", eigenvalues)
-    terms = values * harmonic_count(np.arange(len(values)), d).astype(float)
-    return np.tensordot(terms, gegenbauer_table(len(values) - 1, d, np.cos(angle)), 1)
+    """Σ λ_l ν(l) P_l(cos angle): the kernel with these eigenvalues on degrees 0, 1, ..., and 0 after."""
+    values, angle = inputs.finite("Eigenvalues", eigenvalues), inputs.angles(angle)
+    if values.ndim != 1:
+        raise InputError(f"Expected one eigenvalue a degree, in one dimension, got shape {values.shape}.")
+    counts = harmonic_count(np.arange(len(values)), d)
+    if counts.dtype == object and counts.max() > 1e300:
+        raise InputError(f"In dimension {d}, the harmonic counts overflow float64. Pass fewer eigenvalues.")
+    terms = values * counts.astype(float)
+    return compiled.loops().series(terms, int(d), np.cos(angle).ravel()).reshape(angle.shape)[()]
 
 
 def funk_hecke(profile: Callable[[Floats], Floats], d: int, max_degree: int, width: float = 1.0) -> Floats:
-    """Eigenvalues for degrees 0..max_degree."""
+    """λ_l = E[k(x, y) P_l(x·y)] for degrees 0..max_degree: the eigenvalues of a zonal kernel's operator.
+
+    `profile` is called once, with an array of angles, and returns the kernel's values there. It must be
+    smooth inside (0, π); for a kernel that is narrower than about 0.1, give its `width`. The error is
+    absolute, about (10 + max_degree) 1e-16 E|k|, so an eigenvalue below that is noise.
+    """
+    max_degree = _reachable("max_degree", max_degree)
     angle, weights = angle_rule(d, max_degree, width)
-    return gegenbauer_table(max_degree, d, np.cos(angle)) @ (weights * profile(angle))
+    values = inputs.finite("The kernel's values", profile(angle))
+    if values.shape != angle.shape:
+        raise InputError(f"The kernel must return one value an angle, {angle.shape}, got {values.shape}.")
+    return compiled.loops().moments(max_degree, int(d), np.cos(angle), weights * values)
