@@ -1,0 +1,40 @@
+"""Functions on the sphere as values at quadrature nodes and as harmonic coefficients."""
+
+from numpy.typing import ArrayLike
+
+from sims.networks.network import Network
+from sims.sphere import Harmonics, inputs, quadrature, sobolev_weights
+from sims.support.arrays import Floats
+
+
+class Grid:
+    """The harmonics up to `max_degree`, with the n nodes on which they are orthonormal.
+
+    Higher degrees are aliased: raise `max_degree` until a result stops changing.
+    `points` is (n, d), `weights` (n,), `harmonics` (n, size), `analysis` (size, n), and `sobolev` (size,)
+    holds each harmonic's weight w_l.
+    """
+
+    def __init__(self, d: int, max_degree: int) -> None:
+        self.basis = Harmonics(d, max_degree)
+        self.points, self.weights = quadrature(d, 2 * max_degree)
+        self.harmonics = self.basis(self.points)
+        self.analysis = self.harmonics.T * self.weights
+        self.sobolev = sobolev_weights(self.basis.degrees, d)
+
+    def coefficients(self, values: ArrayLike) -> Floats:
+        """Harmonic coefficients, from values at the nodes of shape (n,) or (n, functions)."""
+        return self.analysis @ inputs.rows("Values", values, len(self.points))
+
+    def norm(self, values: ArrayLike, s: float = 0) -> Floats:
+        """The H^s norm, from values at the nodes."""
+        return self.basis.sobolev_norm(self.coefficients(values), s)
+
+    def tangent_operator(self, network: Network, other: Network | None = None) -> Floats:
+        """The matrix of Σ_r ∂_r f ⟨∂_r g, ·⟩ in the harmonics, for f = `network` and g = `other` (or f)."""
+        return self.analysis @ network.tangent_kernel(self.points, other=other) @ self.analysis.T
+
+    def probe(self, network: Network, values: ArrayLike, s: float) -> Floats:
+        """⟨κ, ∂_r f⟩ in H^s for every r, of the shape of θ, from κ's values at the nodes."""
+        weighted = self.sobolev ** (2 * inputs.real("s", s)) * self.coefficients(values)
+        return network.gradient(self.points, weighted @ self.analysis)
