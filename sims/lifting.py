@@ -1,6 +1,8 @@
 """The input and output matrices of Barboni's section D.1, and the convergence condition, Eq. 15."""
 
+import bisect
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -68,6 +70,12 @@ class Gains(NamedTuple):
         a, b = np.linalg.svdvals(A), np.linalg.svdvals(B)
         return cls(float(a[-1]) * (len(a) == A.shape[1]), float(b[-1]) * (len(b) == len(B)), float(b[0]))
 
+    @classmethod
+    def lifted(cls, q: int, d: int) -> "Gains":
+        """The gains of the lifting matrices, without building them."""
+        _require_dimensions(q, d, 1)
+        return cls(q**-0.25 * math.sqrt(q // d), q**0.25, q**0.25)
+
 
 class Condition(NamedTuple):
     """Eq. 15, lhs <= R, with the Polyak-Łojasiewicz constants m and M and the eigenvalue floor behind it."""
@@ -114,6 +122,18 @@ def convergence_condition(
     m = gains.b_min**2 * floor * shrink**2 / N
     M = gains.b_max**2 / shrink**2 if shrink**2 else math.inf
     return Condition(math.sqrt(8 * M * loss) / m if m else math.inf, R, m, M, floor)
+
+
+def threshold(is_enough: Callable[[float], bool], start: float = 1.0) -> float:
+    """The least size from `start` on that is enough, within 0.01%, or infinity if 1e100 is not.
+
+    Larger sizes must be enough too. Bisecting the logarithm suits the lifting dimensions that Eq. 15 asks
+    for, which run to dozens of digits.
+    """
+    require_positive("start", start)
+    rungs = range(math.ceil(1e4 * math.log(1e100 / start)))
+    least = bisect.bisect(rungs, False, key=lambda rung: is_enough(start * math.exp(rung / 1e4)))
+    return start * math.exp(least / 1e4) if least < len(rungs) else math.inf
 
 
 def _require_dimensions(q: int, d: int, d_out: int) -> None:

@@ -8,12 +8,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sims.kernels import Bounds, Kernel
-from sims.kernels.inputs import as_point_pair, as_points, require_room
+from sims.kernels.inputs import as_point_pair, as_points, require_count, require_room
 from sims.support.arrays import Floats
 from sims.support.errors import InputError
 
 _RELAXED_UP_TO = 16  # the dimension: the relaxation diagonalises matrices of side q²
-_BISECTIONS = 20
 
 
 class RandomFeatures:
@@ -90,13 +89,15 @@ class RandomFeatures:
         return z
 
 
-def derivative_bounds(frequencies: ArrayLike) -> tuple[Floats, Floats]:
+def derivative_bounds(frequencies: ArrayLike, bisections: int = 20) -> tuple[Floats, Floats]:
     """Bounds on |D phi| and |D² phi|, each of shape (...), for many sets of frequencies (..., r, q) at once.
 
     Their squares bound the means of <w, u>² and <w, u>⁴ over unit vectors u. The first is exact. The
     second is never too small: it is exact for q <= 2, tends to the exact kernel's constant as r grows
-    for q <= 16, and beyond that is the bound from Cauchy-Schwarz, about sqrt(q / 3) times larger.
+    for q <= 16, and beyond that is the bound from Cauchy-Schwarz, about sqrt(q / 3) times larger. Fewer
+    `bisections` are quicker and give a larger second bound.
     """
+    require_count("bisections", bisections, 0)
     w = as_points("frequencies", frequencies)
     q = w.shape[-1]
     require_room("second moments", *w.shape[:-2], q, q)
@@ -104,7 +105,7 @@ def derivative_bounds(frequencies: ArrayLike) -> tuple[Floats, Floats]:
         quartic = _largest_mean_square(w * np.linalg.norm(w, axis=-1, keepdims=True))
     else:
         require_room("fourth moments", *w.shape[:-2], max(w.shape[-2], q * q), q * q)
-        quartic = _quartic_bound(w)
+        quartic = _quartic_bound(w, bisections)
     return np.sqrt(_largest_mean_square(w)), np.sqrt(quartic)
 
 
@@ -112,7 +113,7 @@ def _largest_mean_square(w: Floats) -> Floats:
     return np.linalg.eigvalsh(w.mT @ w / w.shape[-2])[..., -1]
 
 
-def _quartic_bound(w: Floats) -> Floats:
+def _quartic_bound(w: Floats, bisections: int) -> Floats:
     """The sum-of-squares bound on the mean of <w, u>⁴ over |u| = 1.
 
     That mean is a quadratic form T in the matrix u uᵀ, whose trace and norm are 1. So for every c it is at
@@ -124,7 +125,7 @@ def _quartic_bound(w: Floats) -> Floats:
     trace = (i == j).astype(float)
     best = np.linalg.eigvalsh(form)[..., -1]
     c, step = best / 2, best / 4
-    for _ in range(_BISECTIONS if len(i) > 1 else 0):
+    for _ in range(bisections if len(i) > 1 else 0):
         values, vectors = np.linalg.eigh(form - c[..., None, None] * np.outer(trace, trace))
         best = np.minimum(best, c + values[..., -1])
         c, step = c + step * np.sign((vectors[..., -1] @ trace) ** 2 - 1), step / 2

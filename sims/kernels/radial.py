@@ -55,6 +55,21 @@ class Kernel:
         """1 - k(r), without cancellation near r = 0."""
         return profile.complement(self.sigma * as_distances(r), self.nu)[()]
 
+    def derivative(self, r: ArrayLike, order: int) -> Floats:
+        """The derivative of k of that order, elementwise. At r = 0 it needs nu > order / 2."""
+        require_count("order", order)
+        r = as_distances(r)
+        self._require_derivative(order, r)
+        apart = np.where(r > 0, np.minimum(r, 1e6 / self.sigma), 1.0)
+        total = sum(
+            math.perm(order, 2 * j)
+            / (2**j * math.factorial(j))
+            * apart ** (order - 2 * j)
+            * self._reduced_derivative(apart, order - j)
+            for j in range(order // 2 + 1)
+        )
+        return np.where(r > 0, total, (-1) ** (order // 2) * self.moment(order))[()]
+
     def value_and_slope(self, squared_distances: Floats) -> tuple[Floats, Floats]:
         """k(r) and k'(r) / r from r², for the right-hand side of an ODE: nothing is checked.
 
