@@ -54,7 +54,7 @@ class Flow(nn.Module):
         self.W = nn.Parameter(torch.zeros(shape))
 
     def forward(self, z: Tensor) -> Tensor:
-        """z(1), in channels-last memory order, which is also the fastest order for z(0)."""
+        """z(1), which need not be contiguous. Channels-last is the fastest memory order for z(0)."""
         if z.shape[1:] != (self.channels, SIDE, SIDE):
             raise InputError(
                 f"Expected maps of shape (batch, {self.channels}, {SIDE}, {SIDE}), got {tuple(z.shape)}."

@@ -14,25 +14,26 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.functional import hardshrink, pad
+from torch.nn.functional import pad
 
 from sims.experiments.images.tableaux import Tableau
 from sims.experiments.images.toom_cook import GATE, RELU, SUM, TILE, convolution, scratch_size
 from sims.experiments.simd import aligned_zeros
 from sims.support.arrays import Floats
 
-NEGLIGIBLE = 1e-30
-"""Incoming gradients below this count as 0: they would turn subnormal, which many processors compute slowly."""
+_COARSE = 2.0**-76
+"""Adding and subtracting this rounds to multiples of 2^-100, so that no gradient turns subnormal and slow."""
+_NOTHING = np.empty(0, np.float32)
 
 
 def integrate(z: Tensor, tableau: Tableau, U: Sequence[Tensor], W: Sequence[Tensor]) -> Tensor:
-    """Carry z (batch, C, 5, 5) from t = 0 to 1. Stage i of step k has the field W[i][k] ⋆ ReLU(U[i][k] ⋆ z)."""
+    """Compute `flow.integrate` for float32 tensors on the CPU."""
     batch, channels = z.shape[:2]
-    together = max(1, TILE // channels)  # narrow images share the vector lanes, under block-diagonal weights
+    together = max(1, TILE // channels)  # narrow images share a vector, under block-diagonal weights
     packed = _padded(z, together * TILE, 0).reshape(-1, together * channels, 5, 5)
     weights = [_padded(_block_diagonal(w, together), TILE, 1, 2) for w in (*U, *W)]
     end = _Integration.apply(tableau, torch.is_grad_enabled(), _padded(packed, TILE, 1), *weights)
-    if end.shape == z.shape and together == 1:
+    if end.shape == z.shape:  # slicing would cost a copy on the way back
         return end
     return end[:, : together * channels].reshape(-1, channels, 5, 5)[:batch]
 
@@ -45,9 +46,8 @@ def _padded(tensor: Tensor, multiple: int, *axes: int) -> Tensor:
 def _block_diagonal(weights: Tensor, copies: int) -> Tensor:
     if copies == 1:
         return weights
-    return torch.kron(
-        torch.eye(copies, dtype=weights.dtype).view(1, copies, copies, 1, 1), weights.contiguous()
-    )
+    identity = weights.new_ones(copies).diag()
+    return torch.kron(identity[None, :, :, None, None], weights.contiguous())
 
 
 @functools.cache
@@ -107,10 +107,10 @@ class _Convolver:
         y: Floats,
         finish: int,
         scale: float = 1.0,
-        terms: Floats = np.empty(0, np.float32),  # noqa: B008
+        terms: Floats = _NOTHING,
         start: int = 0,
         partner: Floats | None = None,
-        dw: Floats = np.empty(0, np.float32),  # noqa: B008
+        dw: Floats = _NOTHING,
     ) -> None:
         """`terms` weighs the states from `start` on. A `partner` asks for the adjoint."""
         (used,) = terms.nonzero()
@@ -121,7 +121,7 @@ class _Convolver:
 
 
 class _Integration(torch.autograd.Function):
-    """`integrate` for sizes that are multiples of TILE. The weights are each stage's U, then each stage's W."""
+    """`integrate` for sizes that are multiples of TILE. The weights are the stages' U, then their W."""
 
     @staticmethod
     def forward(ctx: Any, tableau: Tableau, record: bool, z: Tensor, *weights: Tensor) -> Tensor:
@@ -161,7 +161,7 @@ class _Integration(torch.autograd.Function):
             np.empty((L, w[0].size * need), np.float32) for w, need in zip(arrays, needed, strict=True)
         ]
 
-        _as_maps(convolve.state(L * s)).copy_(hardshrink(end_gradient, NEGLIGIBLE))
+        _as_maps(convolve.state(L * s)).copy_(end_gradient).add_(_COARSE).sub_(_COARSE)
         for n in reversed(range(L * s)):
             k, i = divmod(n, s)
             U, W, h, x = arrays[i][k].ravel(), arrays[s + i][k].ravel(), hidden[i][k], states[n % len(states)]

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 
 class Tableau(NamedTuple):
-    """Butcher's coefficients: stage i evaluates k_i = v(t + c_i h, z + h Σ_j a_ij k_j), and z gains h Σ_i b_i k_i."""
+    """Butcher's coefficients: k_i = v(t + c_i h, z + h Σ_j a_ij k_j), and a step adds h Σ_i b_i k_i to z."""
 
     a: tuple[tuple[float, ...], ...]
     b: tuple[float, ...]
