@@ -153,6 +153,8 @@ class Kernel:
     def eigenvalue_floor(self, N: int, separation: float) -> float:
         """Gershgorin's lower bound on the Gram spectrum of N points that far apart; exact for N <= 2."""
         require_count("N", N)
+        if N == 2:
+            return float(self.complement(separation))
         return max(0.0, 1 - (N - 1) * float(self(separation)))
 
     def frequencies(self, r: int, q: int, rng: np.random.Generator) -> Floats:
