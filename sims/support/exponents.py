@@ -1,0 +1,112 @@
+"""The power with which a quantity grows along a sweep, and how sure a finite sweep can be of it.
+
+The model is log y = a + p·u + c·g(u), where u is the logarithm of the swept variable, counted toward the
+limit. The correction g is a lower-order power, a logarithmic factor, or growth beyond any power. A sweep
+cannot tell similar corrections apart, so the interval for p covers all that fit the data.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+import scipy
+
+from sims.support.arrays import Floats
+
+# Corrections e^(-decay·u/span). The usual one is a relative order of 1/2 over three decades.
+_DECAYS = np.geomspace(0.6, 40, 61)
+_USUAL = int(np.abs(_DECAYS - 3.45).argmin())
+_LOG_OFFSETS = np.geomspace(0.7, 25, 61)
+_CURVATURE_LEVEL = 0.01
+
+
+@dataclass(frozen=True)
+class Slopes:
+    """Estimates of a slope, one for each model, with their standard errors."""
+
+    value: Floats
+    error: Floats
+
+    def limits(self, quantile: float) -> tuple[float, float]:
+        reach = quantile * self.error
+        return float((self.value - reach).min()), float((self.value + reach).max())
+
+
+@dataclass(frozen=True)
+class Growth:
+    """y grows like e^(power·u)."""
+
+    power: float
+    possible: Slopes
+    """Every limiting slope that the sweep leaves open."""
+    final: Slopes
+    """The local slope at the end of the sweep, and its limit under the most usual correction that fits."""
+    freedom: float
+
+    def interval(self, tail: float = 0.025) -> tuple[float, float]:
+        """Limits for the power that each fail with chance `tail`."""
+        return self.possible.limits(self.quantile(tail))
+
+    def quantile(self, tail: float) -> float:
+        return float(-scipy.special.stdtrit(self.freedom, tail))
+
+
+def fit_growth(u: Floats, log_y: Floats, variance: float = 0.0, freedom: int = 0) -> Growth:
+    """Fit five or more points, `u` increasing.
+
+    If replicates have measured the noise of a point, pass its `variance` and its degrees of `freedom`.
+    """
+    u = u - u[0]
+    span, centred = u[-1], u - u.mean()
+    rates = np.concatenate([-_DECAYS, _DECAYS[:40]]) / span
+    shapes = np.concatenate([np.exp(np.outer(rates, u)), np.log(_LOG_OFFSETS[:, None] + u)])
+    end_slopes = np.concatenate([rates * shapes[: len(rates), -1], 1 / (_LOG_OFFSETS + span)])
+    decaying = np.arange(len(shapes)) < len(_DECAYS)
+    runaway = ~decaying & (np.arange(len(shapes)) < len(rates))
+
+    # Least squares for all corrections at once: take the straight line out of the data and of each shape.
+    line, tilts = centred @ log_y / (centred @ centred), shapes @ centred / (centred @ centred)
+    rest = log_y - log_y.mean() - line * centred
+    bends = shapes - shapes.mean(axis=1, keepdims=True) - np.outer(tilts, centred)
+    norms = np.sum(bends**2, axis=1)
+    amounts = bends @ rest / norms
+    misfits = np.sum((rest - amounts[:, None] * bends) ** 2, axis=1)
+    if misfits[runaway].min() > misfits[~runaway].min() / 4:
+        misfits[runaway] = np.inf
+    best = int(misfits.argmin())
+    noise, dof = _noise(float(misfits[best]), max(len(u) - 4, 1), variance, freedom)
+
+    def slopes(weights: Floats, models: Floats | list[int]) -> Slopes:
+        """The slope of the line plus `weights` times the amount of each correction."""
+        errors = np.sqrt(noise * (1 / (centred @ centred) + weights**2 / norms))
+        return Slopes((line + weights * amounts)[models], errors[models])
+
+    if scipy.special.fdtrc(1, dof, max(rest @ rest - misfits[best], 0) / noise) > _CURVATURE_LEVEL:
+        noise, dof = _noise(float(misfits[_USUAL]), len(u) - 3, variance, freedom)
+        straight = slopes(np.zeros(len(shapes)), [best])
+        return Growth(float(line), _joined(straight, slopes(-tilts, [_USUAL])), straight, dof)
+
+    fitting = np.flatnonzero(misfits <= misfits[best] + scipy.special.stdtrit(dof, 0.975) ** 2 * noise)
+    ends = end_slopes - tilts
+    if runaway[best]:
+        final = slopes(ends, [best])
+        away = Slopes(np.array([math.copysign(math.inf, amounts[best])]), np.zeros(1))
+        return Growth(float(final.value[0]), _joined(final, away), final, dof)
+    fitting = fitting[~runaway[fitting]]
+    usual = int(fitting[np.abs(fitting - _USUAL).argmin()])
+    # A slope that is still moving may go on for as far again as the correction predicts.
+    onward = slopes(-tilts - end_slopes, fitting[decaying[fitting]])
+    possible = _joined(slopes(-tilts, fitting), slopes(ends, fitting), onward)
+    final = _joined(slopes(ends, [usual]), slopes(-tilts, [usual]))
+    return Growth(float(final.value[1]), possible, final, dof)
+
+
+def _noise(misfit: float, dof: int, variance: float, freedom: int) -> tuple[float, float]:
+    """The variance of a point: pooled with the replicates' unless the fit is worse than they explain."""
+    if freedom and variance and scipy.special.fdtrc(dof, freedom, misfit / dof / variance) > _CURVATURE_LEVEL:
+        misfit, dof = misfit + variance * freedom, dof + freedom
+    return max(misfit / dof, 1e-20), dof
+
+
+def _joined(*parts: Slopes) -> Slopes:
+    return Slopes(np.concatenate([p.value for p in parts]), np.concatenate([p.error for p in parts]))

@@ -1,0 +1,148 @@
+"""Climbing from sampled cases toward the worst one.
+
+Quasi-Newton steps find a constant that is slightly too small in twenty dimensions. A random walk crosses the
+plateaus, edges, integers and narrow hypotheses at which they stall. Each round uses both, from a new start.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+import scipy
+
+from sims.support.arrays import Floats
+from theory.checker.search import Search
+from theory.checker.statement import TRIVIAL, UNMET, Trial, height
+
+_DIFFERENCE_STEP = 1e-7
+
+
+@dataclass(frozen=True)
+class Goal:
+    """One conclusion, measured by the ratio of its sides or, if `unit` is not zero, by their gap."""
+
+    position: int = 0
+    unit: float = 0.0
+
+    def __call__(self, trial: Trial) -> float:
+        if not trial.readings:
+            return UNMET + trial.progress
+        reading = trial.readings[min(self.position, len(trial.readings) - 1)]
+        if not self.unit or reading.state in ("trivial", "level") or math.isnan(reading.gap):
+            return height(reading)
+        return max(min(math.asinh(reading.gap / self.unit), 750), -750)
+
+
+def climb(search: Search) -> None:
+    """Spend the rest of the budget, or stop at a counterexample."""
+    sampled, rounds = list(search.trials.values()), 0
+    while search.left > 0 and not search.witnesses:
+        live = [trial for trial in sampled if trial.readings] or [
+            trial for trial in search.trials.values() if trial.readings
+        ]
+        conclusions = max((len(trial.readings) for trial in live), default=1)
+        turn, position = divmod(rounds, conclusions)
+        goal = Goal(position)
+        if turn % 3 == 2 and live:
+            gaps = [abs(trial.readings[min(position, len(trial.readings) - 1)].gap) for trial in live[:200]]
+            goal = Goal(position, float(np.nanmedian(np.nan_to_num(gaps))))
+        start = _start(search, live if len(live) > 8 or turn % 2 else live + sampled, goal, turn)
+        ascend(search, start, goal, min(search.left, max(search.budget // 10, 30)))
+        search.settle(2)
+        rounds += 1
+
+
+def _start(search: Search, trials: list[Trial], goal: Goal, turn: int) -> Trial:
+    """First the best sample, then the winners of tournaments. A tie has no slope, so it is no start."""
+    trials = trials or list(search.trials.values())
+    size = len(trials) if turn == 0 else int(len(trials) ** search.rng.uniform(0, 0.8))
+    entrants = [trials[index] for index in search.rng.permutation(len(trials))[:size]]
+    return max(entrants, key=lambda trial: goal(trial) if goal(trial) < -1e-9 else TRIVIAL)
+
+
+def ascend(search: Search, start: Trial, goal: Goal, evaluations: int) -> None:
+    """One round from `start`."""
+    path, end = [start], search.left - evaluations
+    if goal(start) > TRIVIAL:
+        with search.stage(0.7 * evaluations):
+            _follow_gradient(search, path, goal)
+    with search.stage(max(min(search.left - end, 0.4 * evaluations + 20), 1)):
+        _walk(search, path, goal)
+
+
+def _follow_gradient(search: Search, path: list[Trial], goal: Goal) -> None:
+    """L-BFGS-B on the real coordinates. Appends each improvement to `path`."""
+    box, start = search.box, path[-1]
+    free = box.active(start.point)
+    free = free[box.real[free]]
+    unit, base = box.to_unit(start.point), goal(start)
+    scale = min(abs(base), 1) or 1
+
+    def value(coordinates: Floats) -> float:
+        unit[free] = coordinates
+        point = start.point.copy()
+        point[free] = box.from_unit(unit)[free]
+        found = goal(trial := search.attempt(point))
+        if found > goal(path[-1]):
+            path.append(trial)
+        return found
+
+    def descent(coordinates: Floats) -> tuple[float, Floats]:
+        here, slope = value(coordinates), np.zeros(len(free))
+        if here <= TRIVIAL:
+            return (1 - base) / scale + 1, slope  # a wall, from which the line search turns back
+        for index, coordinate in enumerate(coordinates):
+            for step in (_DIFFERENCE_STEP, -_DIFFERENCE_STEP):
+                moved = coordinates.copy()
+                moved[index] += step
+                if 0 <= coordinate + step <= 1 and (there := value(moved)) > TRIVIAL:
+                    slope[index] = (there - here) / step
+                    break
+        return -here / scale, -slope / scale
+
+    if free.size:
+        # The first step has length 1, so stretch the cube to make it a local one.
+        stretch = 10.0
+        scipy.optimize.minimize(
+            lambda x: tuple(part / by for part, by in zip(descent(x / stretch), (1, stretch), strict=True)),
+            np.clip(unit[free], 0, 1) * stretch,
+            jac=True,
+            method="L-BFGS-B",
+            bounds=[(0, stretch)] * len(free),
+            options={"ftol": 1e-9, "gtol": 1e-12, "maxls": 8, "maxcor": 20},
+        )
+
+
+def _walk(search: Search, path: list[Trial], goal: Goal) -> None:
+    """Take every step that is no worse, until the stage ends."""
+    box, rng = search.box, search.rng
+    best, stride, free = goal(path[-1]), 0.05, box.active(path[-1].point)
+    while True:
+        point = path[-1].point.copy()
+        ordered, one = free[~box.label[free]], free[rng.integers(len(free))]
+        move = rng.random() if ordered.size else 1.0
+        if move < 0.3:  # all coordinates, with the one-fifth rule
+            unit = box.to_unit(point) + stride * rng.standard_normal(box.size)
+            point[ordered] = box.from_unit(unit)[ordered]
+        elif move < 0.5:  # one coordinate or all, at any scale
+            moved = ordered if move < 0.38 else one
+            unit = box.to_unit(point) + 10 ** -rng.exponential(2) * rng.standard_normal(box.size)
+            point[moved] = box.from_unit(unit)[moved]
+        elif move < 0.65:  # nearer to or further from zero or an edge
+            anchor = (box.origin, box.origin, box.lo, box.hi)[rng.integers(4)]
+            moved = ordered[box.real[ordered]] if move < 0.56 else one
+            point[moved] += (point - anchor)[moved] * math.expm1(rng.standard_normal() * rng.choice([0.2, 2]))
+        elif move < 0.8 and len(path) > 2:  # along the path so far, which follows a ridge
+            earlier = path[-2 - min(int(rng.exponential(4)), len(path) - 2)].point
+            point[ordered] += (point - earlier)[ordered] * rng.normal(0.5, 1)
+        else:
+            options = (box.lo[one], box.hi[one], box.origin[one], point[free[rng.integers(len(free))]])
+            nearby = -point[one] if box.real[one] else point[one] + rng.choice([-1, 1])
+            anywhere = box.from_unit(rng.random(box.size))[one]
+            point[one] = (*options, nearby, nearby, anywhere, anywhere)[rng.integers(8)]
+        found = goal(trial := search.attempt(box.snap(point)))
+        if move < 0.3:
+            stride = min(stride * (1.8 if found > best else 0.8), 0.5)
+        if found >= best and trial is not path[-1]:
+            best, free = found, box.active(trial.point)
+            path.append(trial)

@@ -1,0 +1,118 @@
+"""Quantities known only up to sampling error: frequencies, and means over runs."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import scipy
+
+from sims.support.errors import InputError
+from theory.checker.readings import Reading, Settled, State
+
+# A search compares fewer than a million frequencies, so it raises a false alarm with chance under 1e-6.
+_FALSE_ALARM = 1e-12
+_FALSE_PASS = 1e-3
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A measured value and an interval that the true value lies in. Use it as a side of a comparison."""
+
+    value: float
+    low: float
+    high: float
+
+    def __post_init__(self) -> None:
+        if math.isnan(self.value) or not self.low <= self.high:
+            raise InputError(f"an Estimate needs a value and an interval with low <= high, got {self}")
+
+    def wide(self) -> tuple[float, float]:
+        """The interval that a bound must miss to be refuted."""
+        return self.low, self.high
+
+    def advice(self) -> str:
+        return "more runs would narrow it" if math.isfinite(self.high - self.low) else "one run gives none"
+
+
+@dataclass(frozen=True)
+class Frequency(Estimate):
+    """How often an event happened in independent trials."""
+
+    count: int
+    trials: int
+
+    def wide(self) -> tuple[float, float]:
+        return _clopper_pearson(self.count, self.trials, _FALSE_ALARM)
+
+    def advice(self) -> str:
+        return f"{self.count} of {self.trials} trials are too few to tell"
+
+
+@dataclass(frozen=True)
+class ExactProbability:
+    """A probability in closed form. It is compared like any number, but a bound of 1 on it is trivial."""
+
+    value: Any
+
+
+def _clopper_pearson(count: int, trials: int, tail: float) -> tuple[float, float]:
+    low = scipy.special.betaincinv(count, trials - count + 1, tail) if count else 0.0
+    high = scipy.special.betainccinv(count + 1, trials - count, tail) if count < trials else 1.0
+    return float(low), float(high)
+
+
+def probability(events: Any = None, *, exact: Any = None) -> Frequency | ExactProbability:
+    """The chance of an event, from one bool for each independent trial, or given `exact`ly."""
+    if (events is None) == (exact is None):
+        raise InputError("probability takes either the outcomes of trials or exact=, and not both")
+    if events is None:
+        return ExactProbability(exact)
+    events = np.asarray(events)
+    if events.dtype != bool or events.ndim != 1 or not events.size:
+        raise InputError(f"expected one bool for each trial, got {events.dtype} of shape {events.shape}")
+    count, trials = int(events.sum()), events.size
+    return Frequency(count / trials, *_clopper_pearson(count, trials, _FALSE_PASS), count, trials)
+
+
+def mean_of(runs: Any) -> Estimate:
+    """The mean over independent runs with its 95% Student interval, which is unbounded for a single run."""
+    runs = np.asarray(runs, dtype=float)
+    if runs.ndim != 1 or not runs.size or not np.isfinite(runs).all():
+        raise InputError(f"expected one finite number for each run, got {runs}")
+    mean, reach = float(runs.mean()), math.inf
+    if runs.size > 1:
+        reach = float(scipy.special.stdtrit(runs.size - 1, 0.975) * runs.std(ddof=1) / math.sqrt(runs.size))
+    return Estimate(mean, mean - reach, mean + reach)
+
+
+def compare_estimates(lhs: Any, relation: str, rhs: Any, error: float, name: str) -> Settled:
+    """Met when the intervals lie on the right side of each other, broken when on the wrong side."""
+    left, right = (_as_estimate(side) for side in (lhs, rhs))
+    shown = left if isinstance(lhs, Estimate) else right
+    small, large = (right, left) if relation == ">=" else (left, right)
+    gap, why = small.value - large.value, ""
+    broken = small.wide()[0] > large.wide()[1] + error
+    met = small.high <= large.low
+    if relation == "==":
+        gap, broken = abs(gap), broken or large.wide()[0] > small.wide()[1] + error
+        met = not broken and math.isfinite(shown.high - shown.low)
+    state: State = "broken" if broken else "met" if met else "unsettled"
+    counted = isinstance(shown, Frequency)
+    if counted and relation != "==" and (large.low >= 1 if shown is small else small.high <= 0):
+        state, why = "trivial", "every probability meets the bound"
+    elif state == "unsettled":
+        why = f"the interval [{shown.low:.3g}, {shown.high:.3g}] straddles the bound: {shown.advice()}"
+    score = gap / (abs(small.value) + abs(large.value) or 1)
+    reading = Reading(name, relation, left.value, right.value, state, score, gap, why=why, sampled=True)
+    reading.interval, reading.decisive = (shown.low, shown.high), broken and counted
+    return Settled(reading)
+
+
+def _as_estimate(side: Any) -> Estimate:
+    if isinstance(side, Estimate):
+        return side
+    value = float(side.value if isinstance(side, ExactProbability) else side)
+    if math.isnan(value):
+        raise FloatingPointError("a side is NaN")
+    return Estimate(value, value, value)

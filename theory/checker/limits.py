@@ -1,0 +1,35 @@
+"""Statements that a computation can support but never refute."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import replace
+
+from sims.support.errors import InputError
+from theory.checker.readings import RESOLUTION, Conclusion, Conclusions, Reading, Settled, flatten
+
+
+class Untestable(Exception):
+    """Leaves a case that is out of reach, with the reason."""
+
+
+def untestable(why: str, *, name: str = "") -> Conclusion:
+    """The statement cannot be tested at a size within reach. Makes the verdict inconclusive."""
+    return Settled(Reading(name, "", math.nan, math.nan, "unsettled", why=why))
+
+
+def for_some(alternatives: Iterable[Conclusions]) -> Conclusions:
+    """ "For a small enough step": the first alternative that is met. If none is, that proves nothing."""
+    readings: list[Reading] = []
+    for alternative in alternatives:
+        readings = [conclusion.read() for conclusion in flatten(alternative)]
+        if all(map(_is_met, readings)):
+            return [Settled(replace(r, state="met") if r.state == "level" else r) for r in readings]
+    if not readings:
+        raise InputError("for_some got no alternatives")
+    why = "none of the alternatives tried is met, and one that was not tried may be"
+    return [Settled(r if _is_met(r) else replace(r, state="unsettled", why=why)) for r in readings]
+
+
+def _is_met(reading: Reading) -> bool:
+    level = reading.state == "level" and reading.gap <= RESOLUTION * reading.scale
+    return level or reading.state in ("met", "trivial")
