@@ -51,7 +51,7 @@ class CheckpointFile:
             try:
                 with self.path.open("rb") as stream:
                     return unseal(stream.readline())["done"]
-            except FileNotFoundError:
+            except (FileNotFoundError, NotADirectoryError):
                 return 0.0
 
     def _marks(self, state: bytes) -> dict[str, Any]:

@@ -49,7 +49,7 @@ class Cluster:
     def wait(self, running: Collection[Any]) -> None:
         """Also copies new checkpoints to this machine, where they outlive the cluster."""
         with self._connection():
-            with suppress(TimeoutError):
+            with self._client.as_current(), suppress(TimeoutError):
                 distributed.wait(list(running), TICK, "FIRST_COMPLETED")
             for future, (shelf, file) in list(self._files.items()):
                 if future not in running:

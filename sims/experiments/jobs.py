@@ -56,6 +56,8 @@ def run_jobs(
         raise InputError(f"Expected at least 1 for --jobs, got {workers}.")
     if not start_within >= 0:
         raise InputError(f"Expected at least 0 seconds to start jobs within, got {start_within}.")
+    if scheduler == "":
+        raise InputError("Expected an address such as tcp://host:8786 for --scheduler, got an empty one.")
     if scheduler is not None and not importlib.util.find_spec("distributed"):
         raise InputError("--scheduler needs Dask. Install paper-checks[cluster], here and on the workers.")
     jobs, last_start = list(jobs), time.monotonic() + start_within

@@ -7,7 +7,7 @@ from sims.support.errors import InputError
 
 
 def fill_cache(source: Source) -> Path:
-    """The cache folder, with every file of `source` in it. A file that is there and sound costs no request."""
+    """The cache folder, with every file of `source` in it. A sound file costs no request."""
     try:
         import pooch
     except ImportError as error:
