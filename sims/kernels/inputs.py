@@ -51,7 +51,7 @@ def as_points(name: str, z: ArrayLike, q: int | None = None) -> Floats:
             f"Expected {name} of shape (..., n, {q or 'q'}) with no empty axis, got {z.shape}. "
             "Put one point in each row."
         )
-    if not np.isfinite(z).all():
+    if np.count_nonzero(np.isfinite(z)) < z.size:  # on small arrays, a third of the time of all()
         raise InputError(f"Expected finite entries in {name}, got NaN or infinity. Remove those rows.")
     return z
 

@@ -47,25 +47,30 @@ def complement(r: Floats, nu: float) -> Floats:
 
 
 def _half_integer(r: Floats, nu: float) -> Floats:
-    """A polynomial times an exponential, computed in place."""
-    minus_x = r * -math.sqrt(2 * nu)
+    """A polynomial times an exponential. Temporaries would cost more than the arithmetic."""
     if nu == 0.5:
-        return np.exp(minus_x)
-    minus_x = np.maximum(minus_x, -_VANISHED)
-    leading, *others = _half_integer_coefficients(int(nu))
-    k = leading * minus_x
+        return np.exp(-r)
+    limit, rate, leading, *others, constant = _half_integer_constants(nu)
+    r = np.asarray(np.minimum(r, limit))
+    k = leading * r
     for coefficient in others:
         k += coefficient
-        k *= minus_x
-    k += 1
-    k *= np.exp(minus_x)
+        k *= r
+    k += constant
+    r *= rate
+    k *= np.exp(r, out=r)
     return k
 
 
 @cache
-def _half_integer_coefficients(p: int) -> list[float]:
-    """The coefficients of degrees p down to 1, in -x, for nu = p + 1/2."""
-    return [(-2) ** j * math.comb(p, j) / math.perm(2 * p, j) for j in range(p, 0, -1)]
+def _half_integer_constants(nu: float) -> list[Floats]:
+    """Where k has vanished, the exponent's factor, and the coefficients in r from the highest down.
+
+    They are arrays without axes, which NumPy applies sooner than floats.
+    """
+    p, scale = int(nu), math.sqrt(2 * nu)
+    coefficients = [(2 * scale) ** j * math.comb(p, j) / math.perm(2 * p, j) for j in range(p, -1, -1)]
+    return [np.array(constant) for constant in (_VANISHED, -scale, *coefficients)]
 
 
 def _log_direct(r: Floats, nu: float) -> Floats:

@@ -20,7 +20,7 @@ from sims.kernels.inputs import (
 from sims.support.arrays import Floats
 from sims.support.errors import InputError
 
-_BLOCK_ENTRIES = 2**15  # the temporaries of one block of a Gram matrix stay in cache
+_BLOCK_ENTRIES = 2**16  # the temporaries of one block of a Gram matrix stay in cache
 
 
 class Bounds(NamedTuple):

@@ -13,6 +13,7 @@ from sims.support.arrays import Floats
 Radial = Callable[[Floats], Floats]
 
 _STEP, _CUT_OFF = 0.125, 250
+_TERM_ERROR = 1e-13  # relative; it matters where an oscillating integrand cancels
 
 
 class Integral(NamedTuple):
@@ -32,7 +33,8 @@ def radial_integral(density: Radial, q: int, function: Radial = np.ones_like) ->
     surface = 2 * math.pi ** (q / 2) / math.gamma(q / 2)
     terms = surface * _STEP * scipy.special.expit(t) * radius ** (q - 1) * density(radius) * function(radius)
     tail = abs(terms[t > _CUT_OFF / 2]).sum()
-    return Integral(terms.sum(), abs(terms[::2].sum() - terms[1::2].sum()) + 3 * tail)
+    cancellation = _TERM_ERROR * abs(terms).sum()
+    return Integral(terms.sum(), abs(terms[::2].sum() - terms[1::2].sum()) + 3 * tail + cancellation)
 
 
 def radial_mean(density: Radial, q: int, function: Radial) -> Integral:
