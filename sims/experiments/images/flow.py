@@ -6,10 +6,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import conv2d
 
+from sims.experiments.images.settings import MODELS
 from sims.experiments.images.tableaux import TABLEAUX, Tableau
 from sims.support.errors import InputError
 
-MODELS = ("rkhs", "shl")
 SIDE = 5
 
 
@@ -24,7 +24,8 @@ class Flow(nn.Module):
     `extrapolate` reads the RKHS field as the authors' release does: between t = k/L and (k + 1)/L, for k ≥ 1,
     it continues the line through W_{k-1} and W_k. As in the release, it leaves the SHL field alone.
 
-    Float32 on the CPU runs in compiled kernels, on one core, and can be differentiated once.
+    Float32 on the CPU runs in compiled kernels, on one core, and can be differentiated once. There, with
+    C ≤ 8, images share vector registers, so a NaN in one image spreads to its neighbours in the batch.
     """
 
     def __init__(
@@ -60,7 +61,8 @@ class Flow(nn.Module):
                 f"Expected maps of shape (batch, {self.channels}, {SIDE}, {SIDE}), got {tuple(z.shape)}."
             )
         U, W = zip(*map(self._weights_at, self.tableau.c), strict=True)
-        if len(z) and all(t.is_cpu and t.dtype == torch.float32 for t in (z, self.W)):
+        cpu_float32 = all(t.is_cpu and t.dtype == torch.float32 for t in (z, self.W))
+        if cpu_float32 and len(z) and not torch.is_autocast_enabled("cpu"):
             from sims.experiments.images import flow_cpu  # loads numba
 
             return flow_cpu.integrate(z, self.tableau, U, W)

@@ -177,3 +177,10 @@ def test_wrong_shapes_are_refused(shape):
     flow, _ = random_case("rkhs")
     with pytest.raises(InputError, match=r"\(batch, 4, 5, 5\)"):
         flow(torch.zeros(shape))
+
+
+def test_autocast_is_honoured():
+    flow, z = random_case("shl")
+    with torch.autocast("cpu", torch.bfloat16):
+        rounded = flow(z)
+    assert ROUNDING < (rounded - flow(z)).norm() / z.norm() < torch.finfo(torch.bfloat16).eps
