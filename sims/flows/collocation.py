@@ -117,10 +117,12 @@ def integrate(
     *,
     backward: bool = False,
     guess: Floats | None = None,
+    noise: float = 0.0,
 ) -> Path:
     """Solve dz/dt = f(z) with z = `given` at time 0, or, if `backward`, dz/dt = -f(z) from time 1.
 
     `field_on(piece)` is f at the nodes of that piece. `guess` (nodes, N, q) only saves iterations.
+    `noise` is how far rounding inside f can move a point.
     """
     rule = _rule(grid.order)
     integrals = rule.weights - rule.integrals if backward else rule.integrals
@@ -129,13 +131,16 @@ def integrate(
     with np.errstate(over="ignore", invalid="ignore"):
         for piece, length in list(zip(grid.pieces, grid.lengths, strict=True))[:: -1 if backward else 1]:
             shift = np.zeros_like(inside[piece]) if guess is None else guess[piece] - edge
-            inside[piece], velocity = _fixed_point(field_on(piece), length * integrals, edge, shift)
+            floor = shift.size * (noise + ROUNDING * np.abs(edge).max()) ** 2
+            inside[piece], velocity = _fixed_point(field_on(piece), length * integrals, edge, shift, floor)
             edge = edge + (length * rule.weights @ velocity).reshape(edge.shape)
     return Path(edge, inside, given) if backward else Path(given, inside, edge)
 
 
-def _fixed_point(field: Field, integrals: Floats, edge: Floats, shift: Floats) -> tuple[Floats, Floats]:
-    """Picard iteration at all the nodes of a piece at once, until it settles or meets its rounding noise."""
+def _fixed_point(
+    field: Field, integrals: Floats, edge: Floats, shift: Floats, floor: float
+) -> tuple[Floats, Floats]:
+    """Picard iteration at all the nodes of a piece at once, until it settles or stalls under `floor`."""
     previous = math.inf
     for _ in range(_MOST_ITERATIONS):
         velocity = field(edge + shift).reshape(len(shift), -1)
@@ -144,9 +149,7 @@ def _fixed_point(field: Field, integrals: Floats, edge: Floats, shift: Floats) -
         change, size = np.vdot(shift, shift), np.vdot(better, better)
         if not math.isfinite(change + size):
             break
-        if change <= ROUNDING**2 * size or (
-            previous <= change <= ROUNDING**2 * (size + len(shift) * np.vdot(edge, edge))
-        ):
+        if change <= ROUNDING**2 * size or previous <= change <= floor + ROUNDING**2 * size:
             return edge + better, velocity
         shift, previous = better, change
     raise UnresolvedFlowError(

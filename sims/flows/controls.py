@@ -74,6 +74,10 @@ class Control(ABC):
         """A bound on the rounding error of the norms, which is largest where the terms cancel."""
         return ROUNDING * math.sqrt(np.square(self.coefficients).sum(axis=(1, 2)).max())
 
+    def flow_rounding(self) -> float:
+        """How far rounding in the sum over m can move a point, also one that the exact field leaves alone."""
+        return ROUNDING * float(self.grid.weights @ np.abs(self.coefficients).sum(axis=(1, 2)))
+
     def __add__(self, other: Self) -> Self:
         mine, theirs = self._aligned(other)
         return mine._sum(theirs)
@@ -218,6 +222,9 @@ class LinearControl(Control):
 
     def representer(self, z: Floats, p: Floats) -> Self:
         return self._with(coefficients=z.mT @ p)
+
+    def flow_rounding(self) -> float:
+        return 0.0  # it is in proportion to the point, and the solver allows for that
 
 
 def _at_nodes(name: str, values: ArrayLike, grid: TimeGrid, shape: tuple[int, ...] | None = None) -> Floats:

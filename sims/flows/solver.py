@@ -41,7 +41,8 @@ class Solution:
         if problem.q != control.q:
             raise InputError(f"Expected a control on R^{problem.q}, where A maps to, got R^{control.q}.")
         require_room("states", len(control.grid.nodes), problem.N, problem.q, remedy="Use fewer samples.")
-        return cls(problem, control, integrate(control.grid, control.field, problem.starts, guess=guess))
+        z = integrate(control.grid, control.field, problem.starts, guess=guess, noise=control.flow_rounding())
+        return cls(problem, control, z)
 
     @cached_property
     def p(self) -> Path:
@@ -70,7 +71,8 @@ class Solution:
     @cached_property
     def loss_rounding(self) -> float:
         """What rounding in the residuals, where outputs and targets cancel, can do to the loss."""
-        blur = ROUNDING * (np.abs(self.z.end) @ np.abs(self.problem.B.T) + np.abs(self.problem.y))
+        blur = ROUNDING * np.abs(self.z.end) + self.control.flow_rounding()
+        blur = blur @ np.abs(self.problem.B.T) + ROUNDING * np.abs(self.problem.y)
         return float(np.vdot(blur, np.abs(self.residuals) + blur)) / self.problem.N
 
     @cached_property
@@ -80,7 +82,7 @@ class Solution:
         gap = self.gradient - finer.gradient.on(grid)
         quadrature = abs(self.gradient.norm() - finer.gradient.norm())
         return Errors(
-            state=self._path_error(self.z, finer.z),
+            state=self._path_error(self.z, finer.z) + self.control.flow_rounding(),
             adjoint=self._path_error(self.p, finer.p),
             loss=SAFETY * abs(self.loss - finer.loss) + self.loss_rounding,
             gradient=SAFETY * (float(gap.pointwise_norms().max()) + quadrature)
@@ -89,12 +91,14 @@ class Solution:
 
     def _is_within(self, tolerance: float) -> bool:
         """Whether the errors are that small beside how far the points move, and beside the adjoint."""
-        z, p = self.z.stacked(), self.p.stacked()
-        return self._path_error(self.z, self._finer.z) <= tolerance * _longest(z - z[0]) + _noise(
-            z
-        ) and self._path_error(self.p, self._finer.p) <= tolerance * _longest(p) + _noise(
-            p
-        ) + 2 * SAFETY * _longest(self.p.end - self._finer.p.end)
+        z, p, finer = self.z.stacked(), self.p.stacked(), self._finer
+        allowed = tolerance * _longest(z - z[0]) + _noise(z) + self.control.flow_rounding()
+        if self._path_error(self.z, finer.z) > allowed:
+            return False
+        # The adjoint cannot be known better than the residuals, which at a minimiser are all error.
+        inherited = 2 * SAFETY * _longest(self.p.end - finer.p.end) / (_longest(self.p.end) or math.inf)
+        allowed = (tolerance + inherited) * _longest(p) + _noise(p)
+        return not p.any() or self._path_error(self.p, finer.p) <= allowed
 
     @cached_property
     def _finer(self) -> "Solution":
