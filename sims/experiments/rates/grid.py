@@ -76,7 +76,8 @@ class Grid:
 def bytes_needed(cell: Cell) -> int:
     """An upper estimate of one training's arrays: weights, points and activations, with their copies."""
     points = cell.N * cell.draws + TEST_POINTS
-    return 24 * cell.weight_count + 8 * points * (6 * cell.dim + 3 * cell.m + 8) + 2000 * cell.depth
+    tiles = cell.depth * (4000 + 8 * cell.dim)
+    return 24 * cell.weight_count + 8 * points * (6 * cell.dim + 3 * cell.m + 8) + tiles
 
 
 def _require_counts(option: str, values: tuple[int, ...], least: int, most: float = math.inf) -> None:
@@ -89,3 +90,4 @@ def _require_counts(option: str, values: tuple[int, ...], least: int, most: floa
 TABLES = Grid()
 FIGURE_3 = Grid(7, (2,), ("mse",), widths=(16, 32, 64, 128, 256), samples=(100, 200, 400, 800, 1600))
 """The paper says only that this figure has a larger range of widths and N. The grid is ours."""
+QUICK = Grid(widths=(32, 40, 48), samples=(50, 100, 150), trials=5, steps=2000)

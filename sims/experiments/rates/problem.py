@@ -96,3 +96,8 @@ def training_loss(network: Network, trial: Trial) -> float:
 def generalisation_loss(network: Network, trial: Trial) -> float:
     """The test loss: the mean square error on the test points, whichever loss was trained."""
     return float(np.mean((predict(network, trial.x_test) - target(trial.x_test)) ** 2))
+
+
+def diverged(network: Network, trial: Trial) -> bool:
+    """Whether the training loss is not finite, or higher than at the start."""
+    return not training_loss(network, trial) <= training_loss(trial.network, trial)

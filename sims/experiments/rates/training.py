@@ -11,14 +11,14 @@ from sims.experiments.rates.problem import (
     Cell,
     Network,
     Trial,
+    diverged,
     draw_trial,
     generalisation_loss,
     training_loss,
 )
+from sims.experiments.rates.results import EXPERIMENT
 from sims.experiments.store import Job
 from sims.support.errors import InputError
-
-EXPERIMENT = "rates"
 
 
 def plan(grids: Iterable[Grid], device: str = "cpu") -> list[Job]:
@@ -60,10 +60,8 @@ def train_cell(settings: dict[str, Any], context: Context) -> dict[str, Any]:
 
 
 def _outcome(network: Network, trial: Trial) -> dict[str, Any]:
-    """A trial has diverged if its training loss is not finite, or higher than at the start."""
-    final = training_loss(network, trial)
     return {
         "test_loss": generalisation_loss(network, trial),
-        "training_loss": final,
-        "diverged": not final <= training_loss(trial.network, trial),
+        "training_loss": training_loss(network, trial),
+        "diverged": diverged(network, trial),
     }
