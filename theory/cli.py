@@ -2,7 +2,7 @@
 
 import typer
 
-from theory.commands import checking, inspecting
+from theory.commands import checking, images, inspecting, rates
 from theory.commands.options import refusing_bad_input
 
 app = typer.Typer(
@@ -20,5 +20,8 @@ for group, name, command in (
     (app, "list", checking.list_claims),
     (app, "inspect", inspecting.inspect),
     (app, "mutants", checking.mutants),
+    (reproduce, "rates", rates.rates),
+    (reproduce, "mnist", images.mnist),
+    (reproduce, "cifar10", images.cifar10),
 ):
     group.command(name)(refusing_bad_input(command))

@@ -67,7 +67,7 @@ class Box:
 
     def active(self, point: Floats) -> Floats:
         """The indices of the coordinates that matter at `point` and have room to move."""
-        indices = np.concatenate([self.used(name, point).ravel() for name in self.spaces] or [[]]).astype(int)
+        indices = np.concatenate([self.used(name, point).ravel() for name in self.spaces])
         return indices[self.lo[indices] < self.hi[indices]]
 
     def arguments(self, point: Floats) -> dict[str, Any]:

@@ -8,13 +8,11 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-import scipy
 
 from sims.support.arrays import Floats
+from theory.checker.bfgs import maximise
 from theory.checker.search import Search
 from theory.checker.statement import TRIVIAL, UNMET, Trial, height
-
-_DIFFERENCE_STEP = 1e-7
 
 
 @dataclass(frozen=True)
@@ -71,12 +69,11 @@ def ascend(search: Search, start: Trial, goal: Goal, evaluations: int) -> None:
 
 
 def _follow_gradient(search: Search, path: list[Trial], goal: Goal) -> None:
-    """L-BFGS-B on the real coordinates. Appends each improvement to `path`."""
+    """Climb the real coordinates. Appends each improvement to `path`."""
     box, start = search.box, path[-1]
     free = box.active(start.point)
     free = free[box.real[free]]
-    unit, base = box.to_unit(start.point), goal(start)
-    scale = min(abs(base), 1) or 1
+    unit = box.to_unit(start.point)
 
     def value(coordinates: Floats) -> float:
         unit[free] = coordinates
@@ -85,32 +82,10 @@ def _follow_gradient(search: Search, path: list[Trial], goal: Goal) -> None:
         found = goal(trial := search.attempt(point))
         if found > goal(path[-1]):
             path.append(trial)
-        return found
-
-    def descent(coordinates: Floats) -> tuple[float, Floats]:
-        here, slope = value(coordinates), np.zeros(len(free))
-        if here <= TRIVIAL:
-            return (1 - base) / scale + 1, slope  # a wall, from which the line search turns back
-        for index, coordinate in enumerate(coordinates):
-            for step in (_DIFFERENCE_STEP, -_DIFFERENCE_STEP):
-                moved = coordinates.copy()
-                moved[index] += step
-                if 0 <= coordinate + step <= 1 and (there := value(moved)) > TRIVIAL:
-                    slope[index] = (there - here) / step
-                    break
-        return -here / scale, -slope / scale
+        return found if found > TRIVIAL else -math.inf
 
     if free.size:
-        # The first step has length 1, so stretch the cube to make it a local one.
-        stretch = 10.0
-        scipy.optimize.minimize(
-            lambda x: tuple(part / by for part, by in zip(descent(x / stretch), (1, stretch), strict=True)),
-            np.clip(unit[free], 0, 1) * stretch,
-            jac=True,
-            method="L-BFGS-B",
-            bounds=[(0, stretch)] * len(free),
-            options={"ftol": 1e-9, "gtol": 1e-12, "maxls": 8, "maxcor": 20},
-        )
+        maximise(value, np.clip(unit[free], 0, 1))
 
 
 def _walk(search: Search, path: list[Trial], goal: Goal) -> None:

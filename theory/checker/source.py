@@ -86,7 +86,8 @@ class Source:
         bodies = {name: "\n".join(map(ast.unparse, tree.body)) for name, tree in self.trees.items()}
         spellings = [old]
         with suppress(SyntaxError):
-            spellings.append(ast.unparse(ast.parse(textwrap.dedent(old))))
+            bare = textwrap.dedent(old).rstrip(", ")
+            spellings.append(ast.unparse(ast.parse(bare)) + "," * old.rstrip().endswith(","))
         for scope in ([_ENTRY] if bodies else [], list(bodies)):
             for pattern in map(_pattern, spellings):
                 found = [(name, match) for name in scope for match in pattern.finditer(bodies[name])]

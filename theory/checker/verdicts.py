@@ -1,6 +1,5 @@
 """From the cases of a finished search to its verdict."""
 
-import statistics
 from collections import defaultdict
 from contextlib import suppress
 from dataclasses import replace
@@ -78,10 +77,11 @@ def conclude(search: Search, simplest: Trial | None) -> Result:
 
 def _weigh_rounding(readings: list[Reading]) -> None:
     """An apparent violation within the error is equality if it is negligible, and leaves doubt otherwise."""
-    usual = statistics.median(reading.scale for reading in readings)
+    scales = sorted(reading.scale for reading in readings)
+    usual = {"level": scales[len(scales) * 9 // 10], "suspect": scales[len(scales) // 2]}
     for reading in readings:
         if reading.state in ("level", "suspect"):
-            if reading.gap <= RESOLUTION * max(reading.scale, usual):
+            if reading.gap <= RESOLUTION * max(reading.scale, usual[reading.state]):
                 reading.state = "level"
             else:
                 known = f" of {reading.error:.2g}" if reading.state == "level" else ""
