@@ -89,7 +89,7 @@ def _panel_table(place: str, panel: Panel, groups: list[list[list[str]]]) -> Tab
 
 def _rows(label: str, panel: Panel, *lines: dict[CellResult, str]) -> list[list[str]]:
     """For each width, one row from each of `lines` that has a text there."""
-    rows = []
+    rows: list[list[str]] = []
     for m in sorted({result.cell.m for result in panel}):
         for i, line in enumerate(lines):
             texts = {result.cell.N: text for result, text in line.items() if result.cell.m == m}

@@ -10,6 +10,7 @@ later product, so each layer lists the others: [0, its active units, the row of 
 
 from typing import Any
 
+import numba
 import numpy as np
 
 from sims.experiments import simd
@@ -19,9 +20,12 @@ from sims.support.arrays import Floats
 
 VECTORS = 5  # so that a tile holds whole groups of DRAWS points
 TILE = VECTORS * LANES
+GROUPS = TILE // DRAWS
 ROWS = simd.REGISTERS // 8  # units computed at once
 COLUMNS = 4  # inputs whose weight gradients are computed at once
 BURST = 10**10  # weights times points times steps between two chances for Ctrl-C
+
+_inlined: Any = numba.njit(forceinline=True, _nrt=False)
 
 
 def descend(trial: Trial, steps: int, learning_rate: float) -> Network:
@@ -41,7 +45,7 @@ def descend(trial: Trial, steps: int, learning_rate: float) -> Network:
     order = _neighbours_first(trial.x.mean(axis=1), TILE // draws)
     ones = np.ones((N, draws, 1), np.float32)
     x = _tiled(np.concatenate([ones, trial.x[order], 0 * ones], axis=2))
-    y = _tiled(trial.y[order, :, None])[:, 0]
+    minus_y = _tiled(-trial.y[order, :, None])[:, 0]
     # One array holds a tile for each layer and then all tiles of points, so that a position can name either.
     tiles = np.roll(np.cumsum([0, *sizes[1:]]) * TILE, 1)
     values = simd.aligned_zeros(tiles[0] + x.size)
@@ -51,9 +55,9 @@ def descend(trial: Trial, steps: int, learning_rate: float) -> Network:
     layout = (sizes, starts, tiles, active, np.full(depth, dim + 1))
     rate = np.float32(2 * learning_rate / (N * draws**2))
     gradient = simd.aligned_zeros(weights.size)
-    burst = max(1, BURST // (weights.size * y.size))
+    burst = max(1, BURST // (weights.size * minus_y.size))
     for done in range(0, steps, burst):
-        _descend(weights, gradient, values, y, layout, draws, rate, min(burst, steps - done))
+        _descend(weights, gradient, values, minus_y, layout, draws, rate, min(burst, steps - done))
     return [layer.copy() for layer in network]
 
 
@@ -79,33 +83,21 @@ def _descend(
     weights: Floats,
     gradient: Floats,
     values: Floats,
-    y: Floats,
+    minus_y: Floats,
     layout: Any,
     draws: int,
     rate: Any,
     steps: int,
 ) -> None:
     """Layer l maps the tile at tiles[l], of sizes[l] rows, to the next, by the matrix at starts[l]."""
-    sizes, starts, tiles, active, counts = layout
+    sizes, _, tiles, active, _ = layout
     last, points = len(active) - 1, tiles[0]
-    for _ in range(steps):
-        for t in range(len(y)):
+    for _step in range(steps):
+        for t in range(len(minus_y)):
             tiles[0] = points + t * sizes[0] * TILE
             for l in range(last):
                 _forward(weights, values, layout, l)
-            output, inputs = (starts[last] + sizes[last],), active[last, : counts[last]]
-            f = _combine(weights, output, 1, values, tiles[last], inputs)
-            residual = tiles[last + 1] + TILE
-            simd.store(values, residual, 0, f)
-            _residuals(values[residual:], y[t], values[tiles[0] :], draws)
-
-            _add_gradient(gradient, output, values, (residual,), tiles[last], active[last], counts[last])
-            for at in range(1, counts[last]):
-                k = active[last, at]
-                pulled = simd.multiply(
-                    simd.scalars(weights, output, k), simd.load(values, residual, 0, VECTORS)
-                )
-                _through_relu(values, tiles[last] + k * TILE, pulled)
+            _output_layer(weights, gradient, values, layout, minus_y[t], draws)
             for l in range(last - 1, -1, -1):
                 _backward(weights, gradient, values, layout, l)
         for i in range(len(weights)):
@@ -114,7 +106,7 @@ def _descend(
     tiles[0] = points
 
 
-@kernel
+@_inlined
 def _forward(weights: Floats, values: Floats, layout: Any, l: int) -> None:
     """Fill the tile after layer l, and list its active units."""
     sizes, starts, tiles, active, counts = layout
@@ -134,22 +126,34 @@ def _forward(weights: Floats, values: Floats, layout: Any, l: int) -> None:
     counts[l + 1] = count
 
 
-@kernel
-def _residuals(f: Floats, y: Floats, present: Floats, draws: int) -> None:
-    """Replace each point's f by the sum of f - y over its group, or by 0 where the tile has no point."""
-    for s in range(TILE):
-        f[s] = (f[s] - y[s]) * present[s]
+@_inlined
+def _output_layer(
+    weights: Floats, gradient: Floats, values: Floats, layout: Any, minus_y: Floats, draws: int
+) -> None:
+    """There and back through the last layer. Each point's residual is the sum of f - y over its group."""
+    sizes, starts, tiles, active, counts = layout
+    l = len(active) - 1
+    row, below, above, inputs = (starts[l] + sizes[l],), tiles[l], tiles[l + 1] + TILE, active[l, : counts[l]]
+    errors = simd.add(_combine(weights, row, 1, values, below, inputs), simd.load(minus_y, 0, 0, VECTORS))
+    present = simd.load(values, tiles[0], 0, VECTORS)  # the ones of the input, 0 where a tile is filled up
+    simd.store(values, above, 0, simd.multiply(errors, present))
     if draws == DRAWS:
-        groups = TILE // DRAWS
-        for j in range(1, DRAWS):
-            for s in range(groups):
-                f[s] += f[j * groups + s]
-        for j in range(1, DRAWS):
-            for s in range(groups):
-                f[j * groups + s] = f[s]
+        groups = values[above : above + TILE]
+        for s in range(GROUPS):
+            total = groups[s]
+            for j in range(1, DRAWS):
+                total += groups[j * GROUPS + s]
+            for j in range(DRAWS):
+                groups[j * GROUPS + s] = total
+
+    _add_gradient(gradient, row, values, (above,), below, active[l], len(inputs))
+    residuals = simd.load(values, above, 0, VECTORS)
+    for at in range(1, len(inputs)):
+        k = inputs[at]
+        _through_relu(values, below + k * TILE, simd.multiply(simd.scalars(weights, row, k), residuals))
 
 
-@kernel
+@_inlined
 def _backward(weights: Floats, gradient: Floats, values: Floats, layout: Any, l: int) -> None:
     """Add a tile's share to the gradient of layer l, and pull the loss's gradient back through the layer."""
     sizes, starts, tiles, active, counts = layout
@@ -168,7 +172,7 @@ def _backward(weights: Floats, gradient: Floats, values: Floats, layout: Any, l:
             _through_relu(values, simd.listed(inputs, at, ROWS, below, TILE), pulled)
 
 
-@kernel
+@_inlined
 def _combine(weights: Floats, rows: Any, stride: int, values: Floats, tile: int, units: Any) -> Any:
     """The sum over k in `units` of weights[rows + stride * k] times row k of a tile."""
     total = simd.zeros(rows, VECTORS)
@@ -180,12 +184,12 @@ def _combine(weights: Floats, rows: Any, stride: int, values: Floats, tile: int,
     return total
 
 
-@kernel
+@_inlined
 def _through_relu(values: Floats, rows: Any, pulled: Any) -> None:
     simd.store(values, rows, 0, simd.where_positive(simd.load(values, rows, 0, VECTORS), pulled))
 
 
-@kernel
+@_inlined
 def _add_gradient(
     gradient: Floats, rows: Any, values: Floats, deltas: Any, tile: int, inputs: Any, count: int
 ) -> None:
