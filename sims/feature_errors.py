@@ -10,7 +10,7 @@ from sims.kernels.inputs import as_points, require_count, require_positive, requ
 from sims.random_features import derivative_bounds
 from sims.support.arrays import Floats
 
-_BISECTIONS = 4  # kappa-hat is then a little too large, and the sizes below err on the safe side
+_BISECTIONS = 4  # kappa-hat is then a little too large, and the failures below err on the safe side
 
 
 def frequency_draws(kernel: Kernel, draws: int, r: int, q: int, rng: np.random.Generator) -> Floats:
@@ -26,23 +26,22 @@ def sampled_kappas(kernel: Kernel, draws: int, r: int, q: int, rng: np.random.Ge
     return 1 + first + second
 
 
-def features_needed(
-    kernel: Kernel, q: int, kappa: float, chances: Floats, draws: int, most: int, rng: np.random.Generator
+def kappa_failures(
+    kernel: Kernel, q: int, kappa: float, sizes: Floats, draws: int, rng: np.random.Generator
 ) -> Floats:
-    """For each chance, the least r from which on kappa-hat exceeds `kappa` no more often than that.
+    """Whether kappa-hat exceeds `kappa`, for each number of features and each draw: (len(sizes), draws)."""
+    return np.array([sampled_kappas(kernel, draws, r, q, rng) > kappa for r in sizes])
 
-    r doubles from 4 until the failure frequency is below every chance, and the crossings are interpolated.
-    A size is infinite if the doubling passes `most` first.
+
+def features_needed(sizes: Floats, failures: Floats, chances: Floats) -> Floats:
+    """For each chance, the least r from which on `failures` are no more frequent than that.
+
+    `sizes` ascend, and the crossings are interpolated between them. A result is infinite if even the last
+    size fails too often, and the first size if none does.
     """
-    require_count("most", most, 4)
     require_positive("the least chance", float(min(chances)))
-    sizes, failures = [2], [1.0]
-    while failures[-1] >= min(chances) and 2 * sizes[-1] <= most:
-        sizes.append(2 * sizes[-1])
-        failures.append(
-            (np.sum(sampled_kappas(kernel, draws, sizes[-1], q, rng) > kappa) + 0.5) / (draws + 1)
-        )
-    from_there_on = np.maximum.accumulate(failures[::-1])
+    frequencies = (failures.sum(axis=1) + 0.5) / (failures.shape[1] + 1)
+    from_there_on = np.maximum.accumulate(frequencies[::-1])
     return np.exp(np.interp(np.log(chances), np.log(from_there_on), np.log(sizes[::-1]), left=math.inf))
 
 

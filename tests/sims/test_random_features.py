@@ -4,7 +4,13 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from sims.feature_errors import eigenvalue_deficits, features_needed, sampled_kappas, uniform_errors
+from sims.feature_errors import (
+    eigenvalue_deficits,
+    features_needed,
+    kappa_failures,
+    sampled_kappas,
+    uniform_errors,
+)
 from sims.kernels import Kernel, gaussian
 from sims.random_features import RandomFeatures, derivative_bounds
 from sims.support.errors import InputError
@@ -62,9 +68,11 @@ def test_one_feature_has_a_known_kappa_hat():
 
 def test_the_size_needed_gives_the_chance_asked_for():
     kernel, rng = gaussian(2), np.random.default_rng(4)
-    (r,) = features_needed(kernel, 1, kernel.kappa + 1, np.array([0.1]), 2000, 4096, rng)
+    sizes = 2 ** np.arange(3, 10)
+    failures = kappa_failures(kernel, 1, kernel.kappa + 1, sizes, 2000, rng)
+    r, out_of_reach = features_needed(sizes, failures, np.array([0.1, 1e-6]))
     assert 0.07 < (sampled_kappas(kernel, 4000, round(r), 1, rng) > kernel.kappa + 1).mean() < 0.13
-    assert features_needed(kernel, 1, 1.0, np.array([0.1]), 50, 64, rng) == math.inf
+    assert out_of_reach == math.inf
 
 
 def test_the_error_at_one_offset_has_the_variance_of_a_mean_of_cosines():

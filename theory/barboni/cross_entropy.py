@@ -84,8 +84,8 @@ def gradient_corrected(K: int, z: Floats) -> Conclusions:
 def inequalities(K: int, z: Floats) -> Conclusions:
     r"""The cross entropy's gradient is at least a multiple of the loss.
 
-    If $\ell \le 1$ then $\|\nabla_z \ell\|^2 \ge (1 - e^{-\ell})^2 \ge (1 - e^{-1})^2 \ell^2$, where $\ell$ is
-    the loss with its $-\log$.
+    If $\ell \le 1$ then $\|\nabla_z \ell\|^2 \ge (1 - e^{-\ell})^2 \ge (1 - e^{-1})^2 \ell^2$, where $\ell$
+    is the loss with its $-\log$.
     """
     loss, slopes = cross_entropy(z)
     assume(loss <= 1)

@@ -31,29 +31,26 @@ def floor(q: int, d: int) -> Conclusions:
     "barboni.proposition4.eq25",
     place="Eq. 25",
     uses=["barboni.proposition4.floor", "barboni.lift.singular"],
-    evaluations=800,
+    evaluations=4000,
     mutants=[
         Mutant("d for 2d", {"2 * d +": "d +"}),
-        Mutant(
-            "no 2d", {"least = 2 * d +": "least =", "extra + math.ceil(least)": "max(d, math.ceil(least))"}
-        ),
+        Mutant("no 2d", {"2 * d +": ""}),
         Mutant("3κ for 4κ", {"-4 * kappa_rho": "-3 * kappa_rho"}),
     ],
     d=Integer(1, 8),
-    beta=Real(0.3, 5, log=True),
-    delta=Real(0.1, 1, log=True),
-    kappa_rho=Real(0, 2),
-    extra=Integer(0, 20),
+    beta=Real(0.1, 3, log=True),
+    delta=Real(0.3, 1, log=True),
+    kappa_rho=Real(0, 1),
+    q=Integer(1, 3000, log=True),
 )
-def eq25(d: int, beta: float, delta: float, kappa_rho: float, extra: int) -> Conclusions:
+def eq25(d: int, beta: float, delta: float, kappa_rho: float, q: int) -> Conclusions:
     r"""A high enough lift keeps the points $\beta$ apart along the flow.
 
     With $\rho = R + R_0$, if $q \ge 2d + d^2 \beta^4 / (\delta^4 e^{-4\kappa\rho})$ then
     $\sigma_{\min}(A_q)\, \delta e^{-\kappa\rho} \ge \beta$.
     """
-    least = 2 * d + d**2 * beta**4 / (delta**4 * math.exp(-4 * kappa_rho))
-    q = extra + math.ceil(least)
-    return at_least(Gains.of(*reduced_lifting_matrices(q, d, 1)).a_min * delta * math.exp(-kappa_rho), beta)
+    assume(q >= 2 * d + d**2 * beta**4 / (delta**4 * math.exp(-4 * kappa_rho)))
+    return at_least(q**-0.25 * math.sqrt(q // d) * delta * math.exp(-kappa_rho), beta)
 
 
 @claim(

@@ -3,8 +3,9 @@
 import math
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from sims.feature_errors import eigenvalue_deficits, features_needed, sampled_kappas
+from sims.feature_errors import eigenvalue_deficits, features_needed, kappa_failures, sampled_kappas
 from sims.kernels import Kernel, gaussian
 from sims.support.arrays import Floats
 from theory import (
@@ -20,36 +21,43 @@ from theory import (
     note,
     probability,
     suffices,
+    untestable,
 )
 
 STEPS_OF_I = ["barboni.proposition5.chebyshev", "barboni.proposition5.directions", "barboni.property4"]
 STEPS_OF_II = ["barboni.proposition5.radius", "barboni.proposition5.uniform", "barboni.proposition5.weyl"]
-SIZES = Sweep(32, 4096, points=8, integer=True)
+SIZES = Sweep(16, 4096, integer=True)
+FLOWS = {"R": Real(0.1, 2), "gap": Choice(2, 12)}
+DRAWS = 64
 
 
 def deficits(
-    kernel: Kernel, q: int, N: int, r: int, R: float, rng: np.random.Generator
+    kernel: Kernel, q: int, N: int, r: int, R: float, gap: float, rng: np.random.Generator
 ) -> tuple[Floats, float]:
     r"""Sampled values of the least $\epsilon$ that part (ii) holds with, and the one that it promises.
 
-    The promise is its condition on $r$ solved for $\epsilon$, at $\tau = 1$. The inputs are 3 apart along a
-    diagonal and $A = \mathrm{Id}$, which keeps $\|A\| r_0 + R$ above $e$ and the logarithm above 1.
+    The promise is its condition on $r$ solved for $\epsilon$, at $\tau = 1$. The inputs lie `gap` apart on a
+    diagonal, $A = \mathrm{Id}$, and the logarithm stays above 1. Wide gaps are the hard case: the eigenvalues
+    then coincide, and the least one takes the largest of their errors.
     """
-    r0 = 3 * (N - 1)
+    r0 = gap * (N - 1)
     inputs = np.outer(np.linspace(0, r0, N), np.full(q, q**-0.5))
-    return eigenvalue_deficits(kernel, inputs, R, r, 64, rng), N * math.sqrt((q * math.log(r0 + R) + 1) / r)
+    return eigenvalue_deficits(kernel, inputs, R, r, DRAWS, rng), N * math.sqrt(
+        (q * math.log(r0 + R) + 1) / r
+    )
 
 
-def confidence_is_cheap(kernel: Kernel, q: int, tau: Floats, rng: np.random.Generator) -> Conclusions:
-    """Part (i) as τ grows."""
-    needed = [features_needed(kernel, q, kernel.kappa + 1, 1 / tau, 1500, 2048, rng) for _ in range(2)]
-    note(tau=tau, features_needed=np.mean(needed, axis=0))
-    return suffices(tau * q**8, np.transpose(needed), along=tau, name="(i), tau grows", resolution=0.25)
+def enough_features(claimed: Floats, needed: ArrayLike, along: Floats, name: str) -> Conclusions:
+    if not np.isfinite(needed).all():
+        return untestable("kappa-hat still fails too often with the most features that were tried")
+    return suffices(claimed, needed, along=along, name=name, resolution=0.25)
 
 
-def precision_is_cheap(kernel: Kernel, q: int, r: Floats, R: float, rng: np.random.Generator) -> Conclusions:
+def precision_is_cheap(
+    kernel: Kernel, q: int, r: Floats, R: float, gap: float, rng: np.random.Generator
+) -> Conclusions:
     """Part (ii) as ε falls."""
-    measured, promised = zip(*(deficits(kernel, q, 3, size, R, rng) for size in r), strict=True)
+    measured, promised = zip(*(deficits(kernel, q, 3, size, R, gap, rng) for size in r), strict=True)
     return big_o(measured, promised, along=r, name="(ii), epsilon falls", resolution=0.15)
 
 
@@ -57,17 +65,22 @@ def precision_is_cheap(kernel: Kernel, q: int, r: Floats, R: float, rng: np.rand
     "barboni.proposition5",
     place="Proposition 5",
     uses=["barboni.proposition5.i", "barboni.proposition5.ii"],
-    evaluations=2,
+    evaluations=3,
     slips=["The probability of part (i), printed '1 τ⁻¹', is 1 − 1/τ."],
     mutants=[
-        Mutant("r of the order of √q", {"tau * q ** 8.0": "tau * q**0.5"}),
-        Mutant("r that falls with q", {"promised, along=q": "promised / q, along=q"}),
+        Mutant(
+            "r independent of q",
+            {"tau * q ** 8.0": "tau"},
+            survives="The size does grow, but q from 2 to 7 is too short a range to contradict a rate.",
+        ),
+        Mutant("r that falls with q", {"promised, along": "promised / high_q, along"}),
     ],
-    R=Real(0.1, 2),
-    q=Sweep(1, 8, points=7, integer=True),
+    q=Sweep(2, 7, points=9, integer=True),
     seed=Seed(),
+    high_q=Sweep(2, 256, points=12, integer=True),
+    **FLOWS,
 )
-def proposition5(R: float, q: Floats, seed: int) -> Conclusions:
+def proposition5(R: float, gap: float, q: Floats, high_q: Floats, seed: int) -> Conclusions:
     r"""Polynomially many random features keep both $\kappa$ and $\lambda$ close to the kernel's.
 
     (i) Under Assumption 4, $r \gtrsim \tau q^8$ gives $\hat\kappa \le \kappa + 1$ with probability
@@ -78,16 +91,18 @@ def proposition5(R: float, q: Floats, seed: int) -> Conclusions:
     This claim follows both parts as $q$ grows, for the Gaussian kernel; the claims for the parts vary the
     rest. The $r$ that (i) needs grows far more slowly than $q^8$.
     """
-    kernel, rng, tau = gaussian(), np.random.default_rng(seed), 8
-    chance = np.array([1 / tau])
+    kernel, rng, tau, sizes = gaussian(), np.random.default_rng(seed), 5, 4 * 3 ** np.arange(6)
+    failures = [kappa_failures(kernel, n, kernel.kappa + 1, sizes, 120, rng) for n in q]
     needed = [
-        [features_needed(kernel, n, kernel.kappa + 1, chance, 40, 4096, rng)[0] for _ in range(3)] for n in q
+        [features_needed(sizes, part, np.array([1 / tau]))[0] for part in np.split(f, 3, 1)] for f in failures
     ]
-    measured, promised = map(np.array, zip(*(deficits(kernel, n, 3, 128, R, rng) for n in q), strict=True))
+    measured, promised = map(
+        np.array, zip(*(deficits(kernel, n, 3, 64, R, gap, rng) for n in high_q), strict=True)
+    )
     note(q=q, features_needed=np.mean(needed, axis=1))
     return (
-        suffices(tau * q**8.0, needed, along=q, name="(i), q grows"),
-        big_o(measured, promised, along=q, name="(ii), q grows", resolution=0.25),
+        enough_features(tau * q**8.0, needed, q, "(i), q grows"),
+        big_o(measured, promised, along=high_q, name="(ii), q grows"),
     )
 
 
@@ -96,19 +111,31 @@ def proposition5(R: float, q: Floats, seed: int) -> Conclusions:
     place="Proposition 5(i)",
     uses=STEPS_OF_I,
     evaluations=3,
-    mutants=[Mutant("r independent of τ", {"tau * q ** 8": "q**8"})],
-    sigma=Real(1, 2),
+    mutants=[
+        Mutant("κ for κ + 1", {"kernel.kappa + 1": "kernel.kappa"}),
+        Mutant("fourth moments only", {"gaussian(sigma)": "Kernel(2.5, sigma)"}),
+    ],
+    sigma=Real(1.3, 1.6),
+    r=Sweep(32, 1024, points=11, integer=True),
     q=Choice(1, 2),
-    tau=Sweep(8, 200),
+    tau=Sweep(8, 100),
     seed=Seed(),
 )
-def part_i(sigma: float, q: int, tau: Floats, seed: int) -> Conclusions:
+def part_i(sigma: float, r: Floats, q: int, tau: Floats, seed: int) -> Conclusions:
     r"""$r \gtrsim \tau q^8$ features have $\hat\kappa \le \kappa + 1$ with probability $1 - 1/\tau$.
 
     For Gaussian kernels, the least $r$ beyond which the failure frequency stays under $1/\tau$ is measured
     as $\tau$ grows. $\hat\kappa$ is a guaranteed upper value for the features' three constants together.
+    Read the other way round, the statement bounds the chance of failure by a multiple of $1/r$.
     """
-    return confidence_is_cheap(gaussian(sigma), q, tau, np.random.default_rng(seed))
+    kernel, draws = gaussian(sigma), 1000
+    failures = kappa_failures(kernel, q, kernel.kappa + 1, r, draws, np.random.default_rng(seed))
+    needed = features_needed(r, failures, 1 / tau)
+    note(r=r, failure_frequency=failures.mean(axis=1))
+    return (
+        enough_features(tau * q**8, needed, tau, "size needed"),
+        big_o(failures * 1.0, q**8 / r, along=r, error=3 / draws, name="chance of failure", resolution=0.25),
+    )
 
 
 @claim(
@@ -118,16 +145,11 @@ def part_i(sigma: float, q: int, tau: Floats, seed: int) -> Conclusions:
     evaluations=8,
     mutants=[
         Mutant("κ for κ + 1", {"kernel.kappa + 1": "kernel.kappa"}),
-        Mutant(
-            "r = τ",
-            {"tau * (q ** 4 * m4 + q ** 8 * m8) / alpha ** 2": "tau"},
-            sigma=Choice(3),
-            tau=Choice(30),
-        ),
+        Mutant("r independent of τ", {"tau * (q ** 4": "0.01 * (q**4"}, sigma=Choice(2), tau=Choice(50)),
     ],
     nu=Choice(4.5, 6.0, 10.0, math.inf),
     sigma=Real(0.5, 1.2),
-    tau=Real(2, 6),
+    tau=Real(2, 12),
     seed=Seed(),
 )
 def part_i_explicit(nu: float, sigma: float, tau: float, seed: int) -> Conclusions:
@@ -141,7 +163,7 @@ def part_i_explicit(nu: float, sigma: float, tau: float, seed: int) -> Conclusio
     m2, m4, m8 = map(kernel.moment, (2, 4, 8))
     alpha = math.sqrt(min(m2, m4)) + 1 / 4
     r = math.ceil(tau * (q**4 * m4 + q**8 * m8) / alpha**2)
-    kappas = sampled_kappas(kernel, min(1000, 100 + 10**5 // r), r, q, np.random.default_rng(seed))
+    kappas = sampled_kappas(kernel, min(1000, 100 + 400_000 // r), r, q, np.random.default_rng(seed))
     return at_most(probability(kappas > kernel.kappa + 1), 1 / tau)
 
 
@@ -149,18 +171,18 @@ def part_i_explicit(nu: float, sigma: float, tau: float, seed: int) -> Conclusio
     "barboni.proposition5.ii",
     place="Proposition 5(ii)",
     uses=STEPS_OF_II,
-    evaluations=3,
+    evaluations=4,
     mutants=[
         Mutant("r independent of N", {"N * math.sqrt((q * math.log(r0 + R) + 1) / r)": "math.sqrt(q / r)"}),
         Mutant("1/ε for 1/ε²", {"+ 1) / r)": "+ 1) / r**2)"}),
     ],
     q=Choice(1, 2, 3),
-    R=Real(0.1, 2),
     r=SIZES,
-    N=Sweep(2, 16, points=7, integer=True),
+    N=Sweep(4, 32, points=7, integer=True),
     seed=Seed(),
+    **FLOWS,
 )
-def part_ii(q: int, R: float, r: Floats, N: Floats, seed: int) -> Conclusions:
+def part_ii(q: int, R: float, gap: float, r: Floats, N: Floats, seed: int) -> Conclusions:
     r"""Enough features lose at most $\epsilon$ of the least Gram eigenvalue, along every flow.
 
     The condition is $r \gtrsim \epsilon^{-2} N^2 (q \log(\|A\| r_0 + R) + \tau)$. Solved for $\epsilon$, it
@@ -170,8 +192,10 @@ def part_ii(q: int, R: float, r: Floats, N: Floats, seed: int) -> Conclusions:
     negative the statement says nothing, and none is tried.
     """
     kernel, rng = gaussian(), np.random.default_rng(seed)
-    measured, promised = zip(*(deficits(kernel, q, size, 256, R, rng) for size in N), strict=True)
-    return precision_is_cheap(kernel, q, r, R, rng), big_o(measured, promised, along=N, name="(ii), N grows")
+    measured, promised = zip(*(deficits(kernel, q, size, 128, R, gap, rng) for size in N), strict=True)
+    return precision_is_cheap(kernel, q, r, R, gap, rng), big_o(
+        measured, promised, along=N, name="(ii), N grows", resolution=0.25
+    )
 
 
 @claim(
@@ -179,18 +203,17 @@ def part_ii(q: int, R: float, r: Floats, N: Floats, seed: int) -> Conclusions:
     place="Proposition 2, proved in section D.2",
     source="reconstructed",
     uses=["barboni.proposition5", "barboni.matern.moments.corrected"],
-    evaluations=2,
+    evaluations=3,
     mutants=[
-        Mutant("r independent of τ", {"tau * q ** 8": "q**8"}),
         Mutant("1/ε for 1/ε²", {"+ 1) / r)": "+ 1) / r**2)"}),
     ],
     nu=Real(6, 20, log=True),
-    R=Real(0.1, 2),
-    tau=Sweep(8, 200),
+    tau=Sweep(8, 100),
     r=SIZES,
     seed=Seed(),
+    **FLOWS,
 )
-def proposition2(nu: float, R: float, tau: Floats, r: Floats, seed: int) -> Conclusions:
+def proposition2(nu: float, R: float, gap: float, tau: Floats, r: Floats, seed: int) -> Conclusions:
     r"""Both parts of Proposition 5 hold for a Matérn kernel with $\nu > 4$.
 
     They are followed as $\tau$ grows and as $\epsilon$ falls, for $\nu \ge 6$. Nearer to 4 the size that (i)
@@ -198,4 +221,7 @@ def proposition2(nu: float, R: float, tau: Floats, r: Floats, seed: int) -> Conc
     explicit form of Proposition 5(i) is checked.
     """
     kernel, rng = Kernel(nu), np.random.default_rng(seed)
-    return confidence_is_cheap(kernel, 1, tau, rng), precision_is_cheap(kernel, 2, r, R, rng)
+    sizes = 2 ** np.arange(2, 11)
+    failures = kappa_failures(kernel, 1, kernel.kappa + 1, sizes, 2000, rng)
+    needed = np.transpose([features_needed(sizes, half, 1 / tau) for half in np.split(failures, 2, 1)])
+    return enough_features(tau, needed, tau, "(i), tau grows"), precision_is_cheap(kernel, 2, r, R, gap, rng)

@@ -81,14 +81,14 @@ def moments(r: int, q: int, omega: Floats, z: Floats, theta: Floats) -> Conclusi
     q=Integer(1, 5),
     r=Integer(1, 32, log=True),
     l=Choice(0, -1),
-    deviations=Real(1.05, 3),
+    deviations=Real(1.05, 2),
     seed=Seed(),
 )
 def chebyshev(nu: float, q: int, r: int, l: int, deviations: float, seed: int) -> Conclusions:
     r"""An empirical second moment is seldom $\alpha / q$ from its mean.
 
     The chance is at most $q^2 E[\omega_k^2 \omega_l^2] / \alpha^2 r$. Here $\alpha$ is set so that the bound
-    lies between $1/9$ and $0.9$, and $l$ is $k$ or another index.
+    lies between $1/4$ and $0.9$, and $l$ is $k$ or another index.
     """
     kernel = Kernel(nu)
     omega = frequency_draws(kernel, 1000, r, q, np.random.default_rng(seed))
@@ -171,7 +171,7 @@ def offsets(q: int, diameter: float) -> Floats:
         "The tail bound is written for one pair of points, which depend on the frequencies. The argument "
         "needs it for the supremum over a ball, and that form holds."
     ],
-    mutants=[Mutant("1/r", {"r ** (-0.5)": "1 / r"}), Mutant("r^(−0.65)", {"r ** (-0.5)": "r**-0.65"})],
+    mutants=[Mutant("1/r", {"r ** (-0.5)": "1 / r"}), Mutant("r^(−3/4)", {"r ** (-0.5)": "r**-0.75"})],
     nu=NU,
     q=Integer(1, 2),
     diameter=Real(2, 3),
@@ -239,9 +239,9 @@ def weyl(nu: float, r: int, q: int, omega: Floats, N: int, z: Floats) -> Conclus
     "barboni.proposition5.fourth_moments",
     place="Section D.2, after the proof of Proposition 5",
     evaluations=3,
-    mutants=[Mutant("no fourth moment", {"kernel.kappa": "Kernel(3).kappa"}, nu=Choice(1.5))],
+    mutants=[Mutant("no fourth moment", {"kernel.kappa": "Kernel(3).kappa"}, nu=Choice(1.0, 1.25, 1.5))],
     nu=Choice(3.0, 3.5, 4.0),
-    r=Sweep(32, 8192, integer=True),
+    r=Sweep(16, 4096, points=13, integer=True),
     seed=Seed(),
 )
 def fourth_moments(nu: float, r: Floats, seed: int) -> Conclusions:
@@ -252,4 +252,4 @@ def fourth_moments(nu: float, r: Floats, seed: int) -> Conclusions:
     """
     kernel, rng = Kernel(nu), np.random.default_rng(seed)
     gaps = np.array([abs(sampled_kappas(kernel, 120, size, 1, rng) - kernel.kappa) for size in r])
-    return big_o(np.median(gaps.reshape(len(r), 8, 15), axis=-1), r**-0.1, along=r)
+    return big_o(np.median(gaps, axis=1), r**-0.1, along=r)
