@@ -27,7 +27,8 @@ def _log_terms(t: float, d: int, s: float) -> Floats:
     From l = 1 on, ν(l+1)/ν(l), w_(l+1)/w_l and the ratio of the exponentials all fall. So once a ratio q of
     successive terms is below 1, the tail is below the geometric series in q. For s < 0 the weights only help.
     """
-    count = 16 + math.ceil(math.sqrt(64 / t))
+    t = min(t, 1e100)  # only degree 0 is left by then, and t l² must not overflow
+    count = 16 + math.ceil(8 / math.sqrt(t))
     while True:
         inputs.affordable(f"The series at t = {t:g}", 8 * count, "Take a larger t.")
         l = np.arange(count)

@@ -30,9 +30,15 @@ class LinearModel:
             raise InputError(f"{name} must be one number or {len(self.weights)}, got shape {array.shape}.")
         return array + np.zeros_like(self.weights)
 
+    def _functions(self, values: ArrayLike) -> Floats:
+        array = np.asarray(values, dtype=float)
+        if array.shape[-1:] != self.weights.shape:
+            raise InputError(f"Functions must have shape (..., {len(self.weights)}), got {array.shape}.")
+        return array
+
     def inner(self, u: Floats, v: Floats, s: float) -> Floats:
         """The H^s inner product, over the last axis."""
-        return (u * v) @ self.weights ** (2 * inputs.real("s", s))
+        return (self._functions(u) * self._functions(v)) @ self.weights ** (2 * inputs.real("s", s))
 
     def norm(self, u: Floats, s: float) -> Floats:
         """The H^s norm, over the last axis."""
@@ -40,7 +46,7 @@ class LinearModel:
 
     def gradient(self, residual: Floats) -> Floats:
         """The gradient of the training loss in θ."""
-        return np.sqrt(self.eigenvalues) * (residual + self.noise)
+        return np.sqrt(self.eigenvalues) * (self._functions(residual) + self.noise)
 
     def residuals(self, initial: ArrayLike, learning_rate: float, steps: ArrayLike) -> Floats:
         """κ after each number of gradient steps in `steps`, of shape (*steps.shape, modes).

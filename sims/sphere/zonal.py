@@ -27,8 +27,10 @@ def gegenbauer(degree: ArrayLike, d: int, x: ArrayLike) -> Floats:
     It is Chebyshev's polynomial for d = 2 and Legendre's for d = 3; x is a cosine, in [-1, 1].
     """
     x = inputs.within("x (a cosine)", x, -1.0, 1.0)
-    if type(degree) is int:
-        values = compiled.loops().polynomial(_reachable("degree", degree), inputs.dimension(d), x.ravel())
+    if isinstance(degree, int | np.integer):
+        values = compiled.loops().polynomial(
+            _reachable("degree", int(degree)), inputs.dimension(d), x.ravel()
+        )
         return values.reshape(x.shape)[()]
     l = inputs.degrees(degree)
     shape = inputs.common_shape(l.shape, x.shape, "For every degree at every x, use gegenbauer_table.")

@@ -20,6 +20,7 @@ def sides(v: Floats, degrees: Floats, d: int, a: float, b: float, c: float) -> t
     grade="unstated condition",
     why='"For all a, b, c" is too much: no Sobolev scale meets it. It holds for b between a and c, the '
     "usual convention and the only case that the paper uses.",
+    evaluations=30,
     l=Sweep(100, 10**6, integer=True),
     d=Integer(2, 10),
     a=Real(-1, 0),

@@ -98,9 +98,8 @@ def flat_heat_corrected(d: int, t: float) -> Conclusions:
 
     r = math.sqrt(t) * np.exp(np.arange(-800, 80) / 20)
     shells = sphere.surface_area(d) if d > 1 else 2
-    return heat_equation(k, d, t), equal(
-        shells * np.sum(k(r, t) * r**d) / 20, 1.0, error=math.exp(-40), name="mass"
-    )
+    mass = shells * np.sum(k(r, t) * r**d) / 20
+    return heat_equation(k, d, t), equal(mass, 1.0, error=math.exp(-40), name="mass")
 
 
 def unit_mass(kernel: Callable[..., Floats], t: float) -> Any:
@@ -119,7 +118,7 @@ def unit_mass(kernel: Callable[..., Floats], t: float) -> Any:
     t=WIDTH,
 )
 def gaussian_mass(t: float) -> Conclusions:
-    r"""The kernel $k_G(x) = e^{-x^2/t^2}/(\sqrt{2\pi} t)$ has mass 1, as it must to tend to the Dirac delta."""
+    r"""The kernel $k_G(x) = e^{-x^2/t^2}/(\sqrt{2\pi} t)$ has mass 1, as its limit, the delta, has."""
     return unit_mass(k_G, t)
 
 

@@ -132,7 +132,7 @@ def lemma_a2_corrected(
     mutants=[Mutant("γ = h^(α/2)", {"gamma = h ** alpha": "gamma = h ** (alpha / 2)"})],
     m=Sweep(1e3, 1e9),
     alpha=Real(0.1, 1),
-    **MODELS | {"kappa": Array(5, 0.1, 1)},
+    **MODELS,
 )
 def lemma_a2_small_steps(
     d: int, S: float, beta: float, kappa: Floats, m: Floats, alpha: float
@@ -142,7 +142,8 @@ def lemma_a2_small_steps(
     On linear models with eigenvalues $w_l^{-2\beta}$, the least $c$ stays bounded as $m$ grows.
     """
     H, h = sphere.sobolev_weights(DEGREES, d) ** (-2 * beta), m ** (-1 / (2 * (1 + alpha)))
-    model, gamma = sphere.LinearModel(d, DEGREES, H), h**alpha
+    model = sphere.LinearModel(d, DEGREES, H)
+    gamma = h**alpha
     excess = np.array([one_step(model, H, kappa, rate, S)[1] for rate in gamma])
     return big_o(excess / (gamma * h**alpha * model.norm(kappa, 0) * model.norm(kappa, S)), 1, along=m)
 

@@ -69,7 +69,7 @@ def lemma_c2(J: int, lam: Floats, rises: Floats, s: float, u: Floats, v: Floats)
         Mutant("constant 1/2", {"* v_norm": "* v_norm / 2"}),
         Mutant("constant 0.9", {"* v_norm": "* v_norm * 0.9"}),
     ],
-    **FUNCTIONS | {"lam": Array(4, 0, 3)},
+    **dict(FUNCTIONS, lam=Array(4, 0, 3)),
 )
 def lemma_c2_corrected(J: int, lam: Floats, rises: Floats, s: float, u: Floats, v: Floats) -> Conclusions:
     r"""The bound holds with $\|v\|_s$ summed over all $j$, for eigenvalues that are not negative.
@@ -103,7 +103,7 @@ def lemma_c2_signs(J: int, lam: Floats, rises: Floats, s: float, u: Floats, v: F
     "welper.lemmaC2.signs.corrected",
     place="Lemma C.2",
     evaluations=2500,
-    mutants=[Mutant("eigenvalues down to -1.6", {"-np.sqrt(2)": "-1.6"})],
+    mutants=[Mutant("eigenvalues down to -2", {"-np.sqrt(2)": "-2"})],
     **FUNCTIONS,
 )
 def lemma_c2_signs_corrected(

@@ -62,7 +62,7 @@ def lemma_d4(n: int, t: float, p: float, mu: float, nu: float) -> Conclusions:
     place="Lemma D.4",
     evaluations=40,
     mutants=[Mutant("1/n for 1/√n", {"t / n)": "t / n ** 2)"})],
-    n=Integer(1, 200, log=True),
+    n=Integer(1, 1000, log=True),
     t=Real(2.5, 6),
     d=Choice(2, 3, 8),
     pairing=Choice("v = u", "independent"),

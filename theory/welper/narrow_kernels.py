@@ -15,7 +15,7 @@ from theory import Choice, Conclusions, Mutant, Seed, Sweep, big_o, claim
     uses=["welper.eq19"],
     evaluations=9,
     mutants=[
-        Mutant("a kernel of mass 0.99", {"eigenvalues[basis.degrees]": "0.99 * eigenvalues[basis.degrees]"}),
+        Mutant("mass 0.99", {"eigenvalues[basis.degrees]": "(eigenvalues[basis.degrees] * 0.99)"}),
         Mutant("a faster rate", {"width ** 2, along": "width ** 2.25, along"}),
     ],
     slips=['"Over-parametrized regimes with more samples N than width m", in the introduction, is reversed.'],

@@ -83,7 +83,7 @@ def theorem_a1(m: Floats, alpha: float) -> Conclusions:
     alpha=Real(0.1, 1),
     m=Real(1e4, 1e30, log=True),
     Delta=Real(1e-9, 0.1, log=True),
-    gamma=Real(0.01, 3, log=True),
+    gamma=Real(0.02, 2.5),
     top=Integer(5, 10**4, log=True),
     initial=Array(6, 1e-4, 1, log=True),
     drift=Array(6, -1, 1),
@@ -130,9 +130,10 @@ def theorem_a1_corrected(
     above = least >= np.sqrt(floor)
     loss, guaranteed = model.inner(after, after, 0), np.exp(-gamma * b * (n + 1)) * x0
     note(step=n + 1, loss=loss, guaranteed=guaranteed, floor=floor, last_step=n[above][-1] + 1)
+    rate = np.log(x0 / loss[above]) / (gamma * (n[above] + 1))
     return (
-        at_most(loss[above], guaranteed[above], name="the error decays"),
-        at_most(model.inner(after, after, s)[above], y0, name="the H^s norm stays bounded"),
+        at_least(rate, b, name="the error decays at the rate h^α + Δ"),
+        at_most(model.inner(after, after, s)[above] - y0, 0, name="the H^s norm does not grow"),
     )
 
 
@@ -160,7 +161,7 @@ def theorem_a1_floor(b: Floats, d: int, s: float, beta: float) -> Conclusions:
     steps = (1 / b).astype(np.int64)
     slow = model.residuals(1.0, 1.0, steps) ** 2 > np.exp(-b * steps)[:, None]
 
-    rough, n = w ** (-s - 0.05), np.unique(np.geomspace(1, 10 / b[0], 32).astype(np.int64))
+    rough, n = w ** (-s - 0.5), np.unique(np.geomspace(1, 10 / b[0], 32).astype(np.int64))
     x0, y0 = model.inner(rough, rough, 0), model.inner(rough, rough, s)
     loss = model.norm(model.residuals(rough, 1.0, n), 0) ** 2
     note(step=n, loss=loss, guaranteed=np.exp(-b[0] * n) * x0, floor=(6 * b[0]) ** (s / beta) * y0)

@@ -52,6 +52,8 @@ BASIS, RULE = sphere.Harmonics(3, 2), sphere.quadrature(3, 4)
         (sphere.gaussian.on_line, (0, 0), "above 0"),
         (sphere.laplace.on_sphere, (0, 1e-9, 784), "float64"),
         (sphere.LinearModel, (3, [0, 1], [1, 1, 1]), "one number or 2"),
+        (sphere.LinearModel(3, [0, 1], 1).norm, (np.ones(3), 0), "shape"),
+        (sphere.heat_norm, (5e-324, 3, 0), "limit"),
         (sphere.LinearModel, (3, [0, 1], -1), "negative"),
     ],
 )
