@@ -1,8 +1,10 @@
 """Jobs on a Dask cluster. Data, checkpoints and results travel through the scheduler, never through files."""
 
+import threading
 import uuid
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager, suppress
+from concurrent.futures import Future
+from contextlib import contextmanager
 from dataclasses import astuple, dataclass
 from typing import Any
 
@@ -20,7 +22,8 @@ class Cluster:
     def __init__(self, data: Any, address: str) -> None:
         self._address = address
         self._command = f"paper-checks-{uuid.uuid4().hex}"
-        self._files: dict[Any, tuple[_SchedulerShelf, CheckpointFile]] = {}
+        self._tasks: dict[Future[Record], tuple[Any, _SchedulerShelf, CheckpointFile]] = {}
+        self._ended = threading.Event()
         self._saved: set[str] = set()
         try:
             self._client = distributed.Client(address, set_as_default=False)
@@ -38,31 +41,42 @@ class Cluster:
         with self._connection():
             return sum(self._client.nthreads().values()) + 1
 
-    def submit(self, work: Work, job: Job, file: CheckpointFile) -> Any:
+    def submit(self, work: Work, job: Job, file: CheckpointFile) -> Future[Record]:
         shelf, last = _SchedulerShelf(self._command, f"{self._command}-{job.name}"), file.load()
         with self._connection():
             self._variable(shelf).set(astuple(last) if last else ())
-            future = self._client.submit(_Task(work, job, shelf), key=f"{job.experiment}-{uuid.uuid4().hex}")
-        self._files[future] = shelf, file
+            task = self._client.submit(_Task(work, job, shelf), key=f"{job.experiment}-{uuid.uuid4().hex}")
+            task.add_done_callback(lambda _: self._ended.set())
+        future: Future[Record] = Future()
+        self._tasks[future] = task, shelf, file
         return future
 
-    def wait(self, running: Collection[Any]) -> None:
+    def wait(self, running: Collection[Future[Record]]) -> None:
         """Also copies new checkpoints to this machine, where they outlive the cluster."""
-        with self._connection():
-            with self._client.as_current(), suppress(TimeoutError):
-                distributed.wait(list(running), TICK, "FIRST_COMPLETED")
-            for future, (shelf, file) in list(self._files.items()):
-                if future not in running:
-                    self._variable(shelf).delete()
-                    del self._files[future]
-                elif shelf.name in self._saved:
+        self._ended.wait(TICK)
+        self._ended.clear()
+        for future in running:
+            task, shelf, file = self._tasks[future]
+            with self._connection():
+                if shelf.name in self._saved:
                     self._saved.discard(shelf.name)
                     file.save(Checkpoint(*self._variable(shelf).get()))
+                if task.status == "error":
+                    future.set_exception(task.exception())
+                elif task.done():
+                    future.set_result(task.result())
+                else:
+                    continue
+                task.release()  # Else Dask would run it again when the worker that has its result dies.
+                self._variable(shelf).delete()
+            del self._tasks[future]
+            self._ended.set()
+            return  # One at a time, so that it is stored even if the connection fails on the next.
 
     def close(self) -> None:
         if self._client.status == "running":
             self._client.unregister_worker_plugin(self._command)
-            for shelf, _ in self._files.values():
+            for _, shelf, _ in self._tasks.values():
                 self._variable(shelf).delete()
         self._client.close()
 
@@ -102,7 +116,8 @@ class _SchedulerShelf:
         return shared.data
 
     def load(self) -> Checkpoint | None:
-        fields = distributed.Variable(self.name, distributed.get_client()).get()
+        # It is set before the job is submitted. If it is gone the job is over, and must not wait for ever.
+        fields = distributed.Variable(self.name, distributed.get_client()).get(timeout=TICK)
         return Checkpoint(*fields) if fields else None
 
     def save(self, checkpoint: Checkpoint) -> None:

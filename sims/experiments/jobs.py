@@ -4,6 +4,7 @@ import importlib.util
 import math
 import time
 from collections.abc import Callable, Iterable
+from concurrent.futures import Future
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -95,7 +96,7 @@ class _Batch:
         self.first = self.latest = (time.monotonic(), self._done())
 
     def run(self, work: Work, pool: Pool, last_start: float) -> None:
-        running: dict[Any, Job] = {}
+        running: dict[Future[Record], Job] = {}
         failure: BaseException | None = None
 
         def more_to_start() -> bool:

@@ -73,14 +73,14 @@ def perform(work: Work, job: Job, shelf: Shelf, data: Any) -> Record:
 
 
 class Pool(Protocol):
-    """A place where jobs run. Its futures have `done()`, `exception()` and `result()`, a Record."""
+    """A place where jobs run."""
 
     def capacity(self) -> int:
         """How many jobs it should hold at once."""
 
-    def submit(self, work: Work, job: Job, file: CheckpointFile) -> Any: ...
+    def submit(self, work: Work, job: Job, file: CheckpointFile) -> futures.Future[Record]: ...
 
-    def wait(self, running: Collection[Any]) -> None:
+    def wait(self, running: Collection[futures.Future[Record]]) -> None:
         """Return when one of the futures `running` is done, or after a tick."""
 
     def close(self) -> None:
@@ -101,7 +101,7 @@ class ThisProcess:
         future.set_result(perform(work, job, replace(file, on_save=self._on_save), self._data))
         return future
 
-    def wait(self, running: Collection[Any]) -> None:
+    def wait(self, running: Collection[futures.Future[Record]]) -> None:
         pass
 
     def close(self) -> None:
@@ -124,7 +124,7 @@ class Threads:
     def submit(self, work: Work, job: Job, file: CheckpointFile) -> futures.Future[Record]:
         return self._executor.submit(perform, work, job, replace(file, on_save=self._go_on), self._data)
 
-    def wait(self, running: Collection[Any]) -> None:
+    def wait(self, running: Collection[futures.Future[Record]]) -> None:
         futures.wait(running, TICK, futures.FIRST_COMPLETED)
 
     def close(self) -> None:
@@ -154,7 +154,7 @@ class Processes:
     def submit(self, work: Work, job: Job, file: CheckpointFile) -> futures.Future[Record]:
         return self._executor.submit(_perform_in_worker, work, job, file)
 
-    def wait(self, running: Collection[Any]) -> None:
+    def wait(self, running: Collection[futures.Future[Record]]) -> None:
         futures.wait(running, TICK, futures.FIRST_COMPLETED)
 
     def close(self) -> None:

@@ -164,12 +164,22 @@ def cluster(bench):
 def test_a_cluster_that_loses_a_worker_gives_the_local_results(bench, unbroken, cluster):
     address, _, workers = cluster
     command = bench.start_and_hold(scheduler=address)
+    with distributed.Client(address, set_as_default=False) as client:
+        until(
+            lambda: not any(client.has_what().values())
+        )  # A result that the cluster still held would be computed again.
     victim = workers[next(pid for *step, pid in bench.log() if step == [2, 1])]
     victim.kill()
     victim.wait()
     bench.gate.unlink()
     assert bench.finish(command) == unbroken
     assert bench.steps() == sorted([*ALL_STEPS, (2, 1)])
+
+    def refuse(settings, context):
+        raise InputError("This worker has no GPU.")
+
+    with pytest.raises(InputError, match="no GPU"):
+        run_jobs(refuse, [Job("toy", {})], bench.folder / "other", scheduler=address)
 
 
 def test_checkpoints_outlive_a_command_and_its_cluster(bench, unbroken, cluster):
