@@ -15,6 +15,7 @@ FUNCTIONS: dict[str, Any] = {
     "u": Array(4, -1, 1),
     "v": Array(4, -1, 1),
 }
+NOT_NEGATIVE: dict[str, Any] = FUNCTIONS | {"lam": Array(4, 0, 3)}
 
 
 def raised(lam: Floats, J: int) -> Floats:
@@ -69,7 +70,7 @@ def lemma_c2(J: int, lam: Floats, rises: Floats, s: float, u: Floats, v: Floats)
         Mutant("constant 1/2", {"* v_norm": "* v_norm / 2"}),
         Mutant("constant 0.9", {"* v_norm": "* v_norm * 0.9"}),
     ],
-    **dict(FUNCTIONS, lam=Array(4, 0, 3)),
+    **NOT_NEGATIVE,
 )
 def lemma_c2_corrected(J: int, lam: Floats, rises: Floats, s: float, u: Floats, v: Floats) -> Conclusions:
     r"""The bound holds with $\|v\|_s$ summed over all $j$, for eigenvalues that are not negative.
