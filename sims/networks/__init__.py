@@ -16,6 +16,7 @@ from sims.networks.losses import (
     spectral_loss,
 )
 from sims.networks.network import Network
+from sims.networks.restricted import RestrictedNetwork
 
 __all__ = [
     "ACTIVATIONS",
@@ -24,6 +25,7 @@ __all__ = [
     "History",
     "Loss",
     "Network",
+    "RestrictedNetwork",
     "Target",
     "as_activation",
     "continuous_loss",

@@ -1,5 +1,6 @@
 """Functions on the sphere as values at quadrature nodes and as harmonic coefficients."""
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from sims.networks.network import Network
@@ -38,3 +39,17 @@ class Grid:
         """⟨κ, ∂_r f⟩ in H^s for every r, of the shape of θ, from κ's values at the nodes."""
         weighted = self.sobolev ** (2 * inputs.real("s", s)) * self.coefficients(values)
         return network.gradient(self.points, weighted @ self.analysis)
+
+
+def circle_jacobian(network: Network, max_degree: int) -> Floats:
+    """The coefficients of every ∂_r f on the circle, of shape (2 max_degree + 1, weights), by FFT.
+
+    The rows follow `Harmonics(2, max_degree)`. It reaches degrees in the thousands for a narrow network.
+    """
+    count = 4 * inputs.whole("max_degree", max_degree, 1)
+    inputs.affordable("This Jacobian", count * network.theta.size, "Take a narrower network.")
+    features = network.features(quadrature(2, count - 1).points)
+    jacobian = (network.linearise(features)[1][:, :, None] * features[:, None]).reshape(count, -1)
+    modes = np.fft.rfft(jacobian, axis=0)[: max_degree + 1] / count
+    pairs = np.sqrt(2) * np.stack([modes[1:].real, -modes[1:].imag], axis=1)
+    return np.concatenate([modes[:1].real, pairs.reshape(2 * max_degree, -1)])
