@@ -91,7 +91,10 @@ class TimeGrid:
 
     def interpolate(self, values: Floats, times: ArrayLike) -> Floats:
         """The piecewise polynomial through `values` (nodes, ...) at `times`, continuous from the right."""
-        return _combine(values, *_stencils(self, times))
+        t = np.atleast_1d(np.asarray(times, float))
+        if t.ndim != 1 or not ((t >= 0) & (t <= 1)).all():
+            raise InputError(f"Expected a time, or a list of times, in [0, 1], got {times}.")
+        return _combine(values, *_stencils(self, t))
 
     def resample(self, values: Floats, onto: "TimeGrid") -> Floats:
         """`interpolate` at the nodes of another grid."""
@@ -174,19 +177,20 @@ def _rule(order: int) -> _Rule:
     return _Rule((x + 1) / 2, w / 2, to_legendre, integrals)
 
 
-def _stencils(grid: TimeGrid, times: ArrayLike) -> tuple[Floats, Floats]:
-    """For each time, the index of its piece and the weights of that piece's nodes."""
-    t = np.atleast_1d(np.asarray(times, float))
-    if t.ndim != 1 or not ((t >= 0) & (t <= 1)).all():
-        raise InputError(f"Expected a time, or a list of times, in [0, 1], got {times}.")
-    piece = np.searchsorted(grid.breaks[1:-1], t, side="right")
-    x = 2 * (t - np.take(grid.breaks, piece)) / grid.lengths[piece] - 1
+def _stencils(grid: TimeGrid, bases: Floats, offsets: Floats | float = 0.0) -> tuple[Floats, Floats]:
+    """For each time `bases + offsets`, the index of its piece and the weights of that piece's nodes.
+
+    The two parts stay apart, because their sum has too few digits to place a node in a very short piece.
+    """
+    piece = np.searchsorted(grid.breaks[1:-1], bases + offsets, side="right")
+    x = 2 * (bases - np.take(grid.breaks, piece) + offsets) / grid.lengths[piece] - 1
     return piece, np.polynomial.legendre.legvander(x, grid.order - 1) @ _rule(grid.order).to_legendre
 
 
 @lru_cache(maxsize=32)
 def _node_stencils(grid: TimeGrid, onto: TimeGrid) -> tuple[Floats, Floats]:
-    return _stencils(grid, onto.nodes)
+    offsets = np.outer(onto.lengths, _rule(onto.order).nodes).ravel()
+    return _stencils(grid, np.repeat(onto.breaks[:-1], onto.order), offsets)
 
 
 def _combine(values: Floats, piece: Floats, weights: Floats) -> Floats:

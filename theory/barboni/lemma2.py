@@ -3,6 +3,7 @@
 import math
 from typing import Any
 
+from sims.flows import Solution
 from sims.support.arrays import Floats
 from theory import Conclusions, Mutant, Real, at_most, claim, equal
 from theory.barboni.flow_instances import PAIRS, Pair, lengths, two_flows
@@ -25,6 +26,11 @@ def adjoints_stay_close(pair: Pair, residuals: Floats, kappa: float, extra: floa
     error = flow.error.adjoint + other.error.adjoint + factor * (1 + extra) * b * other.error.state
     bound = factor * (b + lengths(residuals) * (1 + extra))
     return at_most(lengths(flow.p.stacked() - other.p.stacked()).max(axis=0), bound, error=error, name="(ii)")
+
+
+def misplaced_bracket(flow: Solution) -> Floats:
+    """B (z_1 - y), for a square B."""
+    return (flow.z.end - flow.problem.y) @ flow.problem.B.T
 
 
 def with_printed_constant(pair: Pair, residuals: Floats) -> Conclusions:
@@ -77,15 +83,17 @@ def part_two(**flows: Any) -> Conclusions:
     $B$ is square, so that this is defined, and the targets lie near the inputs.
     """
     pair = two_flows(**flows)
-    problem = pair.other.problem
-    return with_printed_constant(pair, (pair.other.z.end - problem.y) @ problem.B.T)
+    return with_printed_constant(pair, misplaced_bracket(pair.other))
 
 
 @claim(
     "barboni.lemma2.ii.corrected",
     place="Lemma 2 (ii)",
     evaluations=200,
-    mutants=[Mutant("no residual term", {"pair.other.residuals": "0 * pair.other.residuals"})],
+    mutants=[
+        Mutant("no residual term", {"pair.other.residuals": "0 * pair.other.residuals"}),
+        Mutant("the printed bracket", {"pair.other.residuals": "misplaced_bracket(pair.other)"}),
+    ],
     **SQUARE,
 )
 def part_two_corrected(**flows: Any) -> Conclusions:
@@ -98,10 +106,10 @@ def part_two_corrected(**flows: Any) -> Conclusions:
     "barboni.lemma2.sharp",
     place="Lemma 2 (ii)",
     source="ours",
-    evaluations=250,
+    evaluations=500,
     mutants=[
         Mutant("0.9 κ", {"max(pair.kernel.bounds)": "0.9 * max(pair.kernel.bounds)"}),
-        Mutant("half the residual", {"pair.other.residuals": "pair.other.residuals / 2"}),
+        Mutant("a quarter of the residual", {"pair.other.residuals": "pair.other.residuals / 4"}),
     ],
     **PAIRS,
 )

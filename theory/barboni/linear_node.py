@@ -149,7 +149,7 @@ def is_universal_at(Z: Floats) -> Conclusions:
     evaluations=600,
     mutants=[
         Mutant("no square", {"np.array([least, singular[0]]) ** 2": "np.array([least, singular[0]])"}),
-        Mutant("σr(Z) for σmin(Z)", {"if N <= q else 0.0": ""}),
+        Mutant("σr(Z) for σmin(Z)", {"else 0.0": "else singular[-1]"}),
     ],
     **POINTS,
 )
@@ -185,7 +185,7 @@ def universality(q: int, N: int, Z: Floats) -> Conclusions:
     "barboni.linear.universality.corrected",
     place="Section E",
     evaluations=600,
-    mutants=[Mutant("one point too many", {"N <= q": "N <= q + 1"})],
+    mutants=[Mutant("one point too many", {"assume(q >= N,": "assume(q + 1 >= N,"})],
     **POINTS,
 )
 def universality_corrected(q: int, N: int, Z: Floats) -> Conclusions:

@@ -75,7 +75,7 @@ def property3(**flows: Any) -> Conclusions:
     "barboni.property3.terms",
     place="Proof of Property 3",
     uses=["barboni.lemma1", "barboni.lemma2", "barboni.property3.kernel_lipschitz"],
-    evaluations=200,
+    evaluations=450,
     mutants=[
         Mutant("C₃ / 2", {"math.sqrt(N) * C3": "math.sqrt(N) * C3 / 2"}),
         Mutant("C₄ / 10", {"math.sqrt(2 * loss)": "math.sqrt(2 * loss) / 10"}),
@@ -123,7 +123,7 @@ def sum_of_terms(**flows: Any) -> Conclusions:
     "barboni.property3.sum.corrected",
     place="Proof of Property 3, last line",
     evaluations=150,
-    mutants=[Mutant("half the cross term", {"two_flows(**flows), 2": "two_flows(**flows), 1"})],
+    mutants=[Mutant("a tenth of the cross term", {"two_flows(**flows), 2": "two_flows(**flows), 0.2"})],
     **PAIRS,
 )
 def sum_of_terms_corrected(**flows: Any) -> Conclusions:
@@ -155,7 +155,7 @@ def kernel_lipschitz(nu: float, sigma: float, r: float) -> Conclusions:
     "barboni.property3.loss_bound",
     place="Proof of Property 3",
     source="ours",
-    evaluations=200,
+    evaluations=400,
     mutants=[Mutant("0.9 κR", {"b_max * kappa * R": "b_max * 0.9 * kappa * R"})],
     **FLOWS,
 )

@@ -37,7 +37,9 @@ def runge_kutta(v: KernelControl, z: Floats, tolerance: float) -> Floats:
     uses=["barboni.property4"],
     evaluations=40,
     mutants=[
-        Mutant("L¹ norm of the control", {"v.norm()": "(v.grid.weights @ v.pointwise_norms())"}),
+        Mutant(
+            "L¹ norm of the control", {"kappa * v.norm()": "kappa * v.grid.weights @ v.pointwise_norms()"}
+        ),
         Mutant("κ / 2", {"kernel.kappa": "kernel.kappa / 2"}),
         Mutant("the burst is missed", {"runge_kutta(v, found": "runge_kutta(steady, found"}),
     ],
