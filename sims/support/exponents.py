@@ -16,8 +16,8 @@ from sims.support.arrays import Floats
 # Corrections e^(-decay·u/span). The usual one is a relative order of 1/2 over three decades.
 _DECAYS = np.geomspace(0.6, 40, 61)
 _USUAL = int(np.abs(_DECAYS - 3.45).argmin())
-_LOG_OFFSETS = np.geomspace(0.7, 25, 61)
 _CURVATURE_LEVEL = 0.01
+_SECOND_ORDER = 0.06  # the share of a correction's effect on the slope that one term may get wrong
 
 
 @dataclass(frozen=True)
@@ -43,9 +43,14 @@ class Growth:
     """The local slope at the end of the sweep, and its limit under the most usual correction that fits."""
     freedom: float
 
-    def interval(self, tail: float = 0.025) -> tuple[float, float]:
-        """Limits for the power that each fail with chance `tail`."""
-        return self.possible.limits(self.quantile(tail))
+    def interval(self) -> tuple[float, float]:
+        """The 95% interval for the power."""
+        return self.possible.limits(self.quantile(0.025))
+
+    def chance_of_at_most(self, power: float) -> float:
+        """The p-value of the hypothesis that the true power is no greater."""
+        distances = (power - self.possible.value) / np.maximum(self.possible.error, 1e-300)
+        return float(scipy.special.stdtr(self.freedom, distances.max()))
 
     def quantile(self, tail: float) -> float:
         return float(-scipy.special.stdtrit(self.freedom, tail))
@@ -56,11 +61,12 @@ def fit_growth(u: Floats, log_y: Floats, variance: float = 0.0, freedom: int = 0
 
     If replicates have measured the noise of a point, pass its `variance` and its degrees of `freedom`.
     """
+    offsets = np.geomspace(max(u[0] - 2, 0.5), max(u[0], 0) + 3, 61)  # of log(Cx), for C from 1/7 to 20
     u = u - u[0]
     span, centred = u[-1], u - u.mean()
     rates = np.concatenate([-_DECAYS, _DECAYS[:40]]) / span
-    shapes = np.concatenate([np.exp(np.outer(rates, u)), np.log(_LOG_OFFSETS[:, None] + u)])
-    end_slopes = np.concatenate([rates * shapes[: len(rates), -1], 1 / (_LOG_OFFSETS + span)])
+    shapes = np.concatenate([np.exp(np.outer(rates, u)), np.log(offsets[:, None] + u)])
+    end_slopes = np.concatenate([rates * shapes[: len(rates), -1], 1 / (offsets + span)])
     decaying = np.arange(len(shapes)) < len(_DECAYS)
     runaway = ~decaying & (np.arange(len(shapes)) < len(rates))
 
@@ -94,9 +100,16 @@ def fit_growth(u: Floats, log_y: Floats, variance: float = 0.0, freedom: int = 0
         return Growth(float(final.value[0]), _joined(final, away), final, dof)
     fitting = fitting[~runaway[fitting]]
     usual = int(fitting[np.abs(fitting - _USUAL).argmin()])
+    # Of corrections that fit equally well, keep the decays no slower than usual and the real logarithms.
+    natural = np.where(decaying[fitting], fitting >= min(usual, _USUAL), np.abs(amounts[fitting]) >= 0.5)
+    fitting = fitting[natural | (fitting == usual)]
     # A slope that is still moving may go on for as far again as the correction predicts.
     onward = slopes(-tilts - end_slopes, fitting[decaying[fitting]])
-    possible = _joined(slopes(-tilts, fitting), slopes(ends, fitting), onward)
+    second_order = (
+        slopes(-tilts * (1 + _SECOND_ORDER), fitting),
+        slopes(-tilts * (1 - _SECOND_ORDER), fitting),
+    )
+    possible = _joined(*second_order, slopes(ends, fitting), onward)
     final = _joined(slopes(ends, [usual]), slopes(-tilts, [usual]))
     return Growth(float(final.value[1]), possible, final, dof)
 

@@ -14,13 +14,14 @@ from sims.support.arrays import Floats
 _DIFFERENCE = 1e-7
 _FIRST_STEP = 0.1
 _LINE_STEPS = 14
+_TIE = 1e-10  # a value this near zero is an equality case, where only rounding is left to climb
 
 
 def maximise(function: Callable[[Floats], float], x: Floats) -> None:
     """Call `function`, which is -inf in the holes, at ever better points until progress stops."""
     value = function(x)
     slope, inverse, stalled = _gradient(function, x, value), None, 0
-    while stalled < 2 and math.isfinite(value):
+    while stalled < 2 and _TIE < abs(value) < math.inf:
         free = ~(((x <= 0) & (slope < 0)) | ((x >= 1) & (slope > 0)))
         if not (length := np.linalg.norm(slope * free)):
             return

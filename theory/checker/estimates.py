@@ -8,7 +8,7 @@ import numpy as np
 import scipy
 
 from sims.support.errors import InputError
-from theory.checker.readings import Reading, Settled, State
+from theory.checker.readings import CHANCE, Reading, Settled, State
 
 # A search compares fewer than a million frequencies, so it raises a false alarm with chance under 1e-6.
 _FALSE_ALARM = 1e-12
@@ -82,7 +82,9 @@ def mean_of(runs: Any) -> Estimate:
         raise InputError(f"expected one finite number for each run, got {runs}")
     mean, reach = float(runs.mean()), math.inf
     if runs.size > 1:
-        reach = float(scipy.special.stdtrit(runs.size - 1, 0.975) * runs.std(ddof=1) / math.sqrt(runs.size))
+        reach = float(
+            scipy.special.stdtrit(runs.size - 1, 1 - CHANCE) * runs.std(ddof=1) / math.sqrt(runs.size)
+        )
     return Estimate(mean, mean - reach, mean + reach)
 
 
@@ -105,7 +107,7 @@ def compare_estimates(lhs: Any, relation: str, rhs: Any, error: float, name: str
         why = f"the interval [{shown.low:.3g}, {shown.high:.3g}] straddles the bound: {shown.advice()}"
     score = gap / (abs(small.value) + abs(large.value) or 1)
     reading = Reading(name, relation, left.value, right.value, state, score, gap, why=why, sampled=True)
-    reading.interval, reading.decisive = (shown.low, shown.high), broken and counted
+    reading.interval, reading.chance = (shown.low, shown.high), _FALSE_ALARM if counted else CHANCE
     return Settled(reading)
 
 

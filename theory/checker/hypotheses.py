@@ -1,5 +1,6 @@
 """What a claim says while it runs: its hypotheses, and notes for the reader."""
 
+import math
 from contextlib import suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -83,12 +84,11 @@ class Trace:
     def met(self) -> bool:
         return all(assumption.met for assumption in self.assumptions)
 
-    def progress(self) -> float:
-        """How near an unmet case came: the hypotheses passed, less a shortfall below 1 for the last."""
+    def shortfall(self) -> tuple[float, float]:
+        """Of an unmet case: a count of the conditions that it passed, and by how much it misses the next."""
         readings = self.assumptions[-1].readings()
-        miss = abs(readings[-1].gap) if readings else np.inf
-        shortfall = 0.5 + np.arctan(np.log(miss + 1e-300) / 10) / np.pi if miss >= 0 else 1.0
-        return len(self.assumptions) + (len(readings) - float(shortfall)) / (len(readings) + 9)
+        miss = abs(readings[-1].gap) if readings else math.inf
+        return 10 * len(self.assumptions) + min(len(readings), 9), math.inf if math.isnan(miss) else miss
 
 
 TRACE: ContextVar[Trace] = ContextVar("trace")

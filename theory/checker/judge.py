@@ -14,7 +14,7 @@ import numpy as np
 from sims.support.errors import InputError
 from sims.support.seeds import derive, generator
 from theory.checker.claims import Claim, Mutant
-from theory.checker.climb import Goal, ascend, climb
+from theory.checker.climb import Goal, ascend, climb, visit_edges
 from theory.checker.results import Case, Result
 from theory.checker.sampling import samples
 from theory.checker.search import Search
@@ -114,6 +114,7 @@ def _explore(search: Search) -> Result:
     if not search.witnesses:
         search.settle(3 if climbs else 6)
     if climbs:
+        visit_edges(search)
         climb(search)
     if not search.witnesses:
         search.look_closer()
@@ -132,7 +133,7 @@ def _improve(search: Search, shrunk: Trial | None, climbs: bool) -> Trial:
     if climbs:
         search.settle(2)
         worst = max(search.witnesses, key=lambda trial: severity(trial.worst))
-        ascend(search, worst, Goal(worst.readings.index(worst.worst)), search.budget // 10)
+        ascend(search, worst, Goal(worst.readings.index(worst.worst)), search.budget // 5)
         search.settle(3)
         if first.worst.score < min(_CLEAR_VIOLATION, worst.worst.score / 2):
             first = max(search.witnesses, key=lambda trial: severity(trial.worst))

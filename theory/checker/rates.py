@@ -17,7 +17,7 @@ from theory.checker.spaces import FEWEST_SWEEP_POINTS
 _COARSEST_RESOLUTION = 0.25  # half of the smallest usual mistake, a factor of √x
 _SMALLEST_EXCESS = 0.005  # what second-order corrections can add to a fitted exponent
 _STILL_GROWING = 0.02
-_CONTRADICTION, _BEYOND_CHANCE = 5e-3, 1e-9
+_CONTRADICTION = 5e-3
 
 
 def big_o(
@@ -89,7 +89,7 @@ def _rate(
         reading.exponent = Exponent("x", ends[0], ends[1], estimate, low, high, power, resolution, constant)
         reading.state, reading.why = _state(excess, resolution)
         reading.score = reading.gap = excess.power
-        reading.sampled, reading.decisive = True, excess.interval(_BEYOND_CHANCE)[0] > _SMALLEST_EXCESS
+        reading.sampled, reading.chance = True, excess.chance_of_at_most(_SMALLEST_EXCESS)
         if sign < 0 and not live[-1] and reading.state == "met":
             reading.state, reading.why = "unsettled", "the sweep ends under the noise floor"
     elif sign > 0 and not live.any():
@@ -102,9 +102,9 @@ def _rate(
 
 
 def _state(excess: Growth, resolution: float) -> tuple[State, str]:
-    if excess.interval(_CONTRADICTION)[0] > _SMALLEST_EXCESS:
+    if excess.chance_of_at_most(_SMALLEST_EXCESS) < _CONTRADICTION:
         return "broken", ""
-    if (excess.final.value - excess.quantile(_CONTRADICTION) * excess.final.error).max() > _STILL_GROWING:
+    if excess.final.value[0] - excess.quantile(_CONTRADICTION) * excess.final.error[0] > _STILL_GROWING:
         return "unsettled", "the ratio of the sides still grows, but its slope may be drifting to zero"
     if excess.final.limits(excess.quantile(0.025))[1] >= resolution:
         return "unsettled", f"the sweep is too short or too noisy to exclude an excess power of {resolution}"

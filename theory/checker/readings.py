@@ -17,6 +17,9 @@ State: TypeAlias = Literal["met", "level", "trivial", "suspect", "unsettled", "b
 RESOLUTION = 1e-6
 """An apparent violation within the numerical error is equality if it is this small beside the sides."""
 
+CHANCE = 0.025
+"""The level of a one-sided test: that of a 95% interval."""
+
 _LONGEST_SERIES = 400
 
 
@@ -71,8 +74,8 @@ class Reading:
     why: str = ""
     sampled: bool = False
     """Whether the state rests on a statistical test, which other random draws may answer otherwise."""
-    decisive: bool = False
-    """Whether that test failed at a level that rules out chance."""
+    chance: float = 0.0
+    """Of a broken one: at most how often noise alone would break it as clearly."""
     interval: tuple[float, float] | None = None
     exponent: Exponent | None = None
     series: Series | None = None

@@ -43,7 +43,8 @@ def _uniform(box: Box, rng: np.random.Generator) -> Floats:
 
 
 def _at_edges(box: Box, rng: np.random.Generator) -> Floats:
-    ends = np.where(rng.random((_BATCH, box.size)) < 0.5, box.lo, box.hi)
+    lean = rng.choice([0.1, 0.5, 0.5, 0.9], (_BATCH, 1))
+    ends = np.where(rng.random((_BATCH, box.size)) < lean, box.lo, box.hi)
     return np.where(_some(box, rng), ends, _uniform(box, rng))
 
 

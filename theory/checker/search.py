@@ -12,7 +12,7 @@ import numpy as np
 from sims.support.arrays import Floats
 from theory.checker import roughness
 from theory.checker.hypotheses import Trace
-from theory.checker.readings import Reading
+from theory.checker.readings import CHANCE, Reading
 from theory.checker.statement import Failure, Statement, Trial, severity
 
 if TYPE_CHECKING:
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 _BALL_OPERATIONS = 300_000
 _REPEATS = 2
+_BEYOND_DOUBT = 1e-9
 
 
 class _Spent(BaseException):
@@ -33,6 +34,8 @@ class Search:
         self.statement, self.box, self.budget, self.rng = statement, statement.box, budget, rng
         self.trials: dict[bytes, Trial] = {}
         self.witnesses: list[Trial] = []
+        self.unmet = 0
+        """How many cases broke a hypothesis."""
         self._suspects: list[Trial] = []
         self._repeats = 0
         self._limit = np.inf
@@ -67,6 +70,7 @@ class Search:
             self._repeats += 1
             return known
         trial = self.trials[key] = self._evaluate(point)
+        self.unmet += not trial.readings
         if any(r.sampled and r.state in ("broken", "unsettled") for r in trial.readings):
             self._rule_out_chance(trial)
         if trial.has("suspect"):
@@ -88,12 +92,20 @@ class Search:
             if failure.numerical and self._certifier.examine(trial):
                 return trial
             raise
-        return Trial(point, readings, 0.0 if readings else trace.progress())
+        return Trial(point, readings) if readings else Trial(point, [], *trace.shortfall())
 
     def _rule_out_chance(self, trial: Trial) -> None:
         """A statistical test that fails is taken again with other seeds, unless it left no doubt."""
         doubtful = [r.sampled and r.state in ("broken", "unsettled") for r in trial.readings]
-        if not self.box.seed.any() or any(r.decisive and not r.exponent for r in trial.readings):
+        if not self.box.seed.any():  # nothing to repeat, so share the level out among all cases
+            for reading in trial.readings:
+                if reading.state == "broken" and reading.chance * min(self.budget, self.box.count()) > CHANCE:
+                    reading.state, reading.why = (
+                        "unsettled",
+                        "contradicted no more clearly than noise can: add points",
+                    )
+            return
+        if any(r.state == "broken" and r.chance < _BEYOND_DOUBT and not r.exponent for r in trial.readings):
             return
         seeds = self.box.from_unit(self.rng.random((_REPEATS, self.box.size)))
         repeats = [self._evaluate(np.where(self.box.seed, other, trial.point)).readings for other in seeds]
@@ -101,9 +113,11 @@ class Search:
             first = trial.readings[position]
             others = [readings[position] for readings in repeats if len(readings) == len(doubtful)]
             states = [reading.state for reading in others]
-            if states == ["met"] * _REPEATS and not first.decisive:
+            if states == ["met"] * _REPEATS and not (
+                first.state == "broken" and first.chance < _BEYOND_DOUBT
+            ):
                 trial.readings[position] = max(others, key=severity)
-            elif first.state == "broken" and states != ["broken"] * _REPEATS:
+            elif first.state == "broken" and ("broken" not in states or "met" in states):
                 first.state, first.why = "unsettled", "contradicted with one seed, and not with others"
 
     def examine(self, trial: Trial) -> bool:

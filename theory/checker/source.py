@@ -21,6 +21,7 @@ from theory.checker import hypotheses
 
 _RELATIONS = {ast.Lt: "<=", ast.LtE: "<=", ast.Gt: ">=", ast.GtE: ">=", ast.Eq: "=="}
 _ENTRY = "__claim__"
+_NEGATIVE_POWER = re.compile(r"\*\*\s*\(-([\w.]+)\)(?!\s*\*\*)")
 
 
 def names_used(code: CodeType) -> Iterator[str]:
@@ -84,12 +85,14 @@ class Source:
 
     def _edit(self, old: str, new: str) -> None:
         bodies = {name: "\n".join(map(ast.unparse, tree.body)) for name, tree in self.trees.items()}
+        # Python prints x**-s as x ** (-s). Both spellings come down to the first.
+        bodies = {name: _NEGATIVE_POWER.sub(r"** -\1", body) for name, body in bodies.items()}
         spellings = [old]
         with suppress(SyntaxError):
             bare = textwrap.dedent(old).rstrip(", ")
             spellings.append(ast.unparse(ast.parse(bare)) + "," * old.rstrip().endswith(","))
         for scope in ([_ENTRY] if bodies else [], list(bodies)):
-            for pattern in map(_pattern, spellings):
+            for pattern in (_pattern(_NEGATIVE_POWER.sub(r"** -\1", text)) for text in spellings):
                 found = [(name, match) for name in scope for match in pattern.finditer(bodies[name])]
                 if len(found) > 1:
                     raise InputError(f"the mutant's text {old!r} occurs {len(found)} times: quote more of it")

@@ -29,13 +29,20 @@ class Trial:
 
     point: Floats
     readings: list[Reading]
-    progress: float = 0.0
+    passed: float = 0
+    miss: float = math.inf
+    """With `passed`, the shortfall of a case that breaks a hypothesis."""
     examined: bool = False
     """Whether its numerical error has been looked at."""
     certified: bool = False
 
     def has(self, state: str) -> bool:
         return any(reading.state == state for reading in self.readings)
+
+    @property
+    def progress(self) -> float:
+        """How near it came to meeting the hypotheses."""
+        return self.passed - math.atan(math.log(self.miss + 1e-300) / 10) / math.pi
 
     @property
     def worst(self) -> Reading:

@@ -36,7 +36,7 @@ class ClaimItem(pytest.Item):
             pytest.fail(terminal.failure(result), pytrace=False)
 
     def reportinfo(self) -> tuple[Path, int, str]:
-        return self.claim.file, self.claim.facts.line - 1, self.claim.id
+        return self.claim.file, self.claim.facts.line - 1, f"claim {self.claim.id}"
 
 
 class Judging:
