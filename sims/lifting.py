@@ -125,13 +125,13 @@ def convergence_condition(
 
 
 def threshold(is_enough: Callable[[float], bool], start: float = 1.0) -> float:
-    """The least size from `start` on that is enough, within 0.01%, or infinity if 1e100 is not.
+    """The least size from `start` on that is enough, within 0.01%, or infinity if 1e300 is not.
 
     Larger sizes must be enough too. Bisecting the logarithm suits the lifting dimensions that Eq. 15 asks
     for, which run to dozens of digits.
     """
     require_positive("start", start)
-    rungs = range(math.ceil(1e4 * math.log(1e100 / start)))
+    rungs = range(math.ceil(1e4 * (math.log(1e300) - math.log(start))))
     least = bisect.bisect(rungs, False, key=lambda rung: is_enough(start * math.exp(rung / 1e4)))
     return start * math.exp(least / 1e4) if least < len(rungs) else math.inf
 

@@ -1,4 +1,5 @@
 import math
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -91,3 +92,9 @@ def test_threshold():
 def test_bad_input_is_refused(call):
     with pytest.raises(InputError, match="Expected"):
         call()
+
+
+def test_the_example_of_the_manual_runs(capsys):
+    page = (Path(__file__).parents[2] / "docs" / "kernels.md").read_text(encoding="utf-8")
+    exec(page.split("```python")[1].split("```")[0], {})
+    assert [line.split()[-1] for line in capsys.readouterr().out.splitlines()[-2:]] == ["False", "True"]

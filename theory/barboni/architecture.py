@@ -1,6 +1,7 @@
 """Section A: the convolutional residuals, Remark 6 and the carbon estimate."""
 
 import math
+from typing import Any
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -8,7 +9,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from sims.support.arrays import Floats
 from theory import Conclusions, Integer, Mutant, Real, Seed, claim, equal
 
-CHANNELS = {"C": Integer(1, 4), "C_int": Integer(1, 4), "side": Integer(1, 5)}
+CHANNELS: dict[str, Any] = {"C": Integer(1, 4), "C_int": Integer(1, 4), "side": Integer(1, 5)}
 
 
 def convolve(weights: Floats, x: Floats) -> Floats:

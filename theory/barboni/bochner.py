@@ -1,6 +1,7 @@
 """Section D.2: a kernel as the Fourier transform of its frequencies, and the features drawn from them."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +12,12 @@ from sims.random_features import RandomFeatures
 from sims.support.arrays import Floats
 from theory import Array, Choice, Conclusions, Integer, Mutant, Real, Seed, Sweep, big_o, claim, equal
 
-FEATURES = {"r": Integer(1, 6), "q": Integer(1, 3), "omega": Array(("r", "q"), -3, 3), "z": Array("q", -3, 3)}
+FEATURES: dict[str, Any] = {
+    "r": Integer(1, 6),
+    "q": Integer(1, 3),
+    "omega": Array(("r", "q"), -3, 3),
+    "z": Array("q", -3, 3),
+}
 
 
 @claim(

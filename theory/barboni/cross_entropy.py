@@ -1,6 +1,7 @@
 """Section A: the cross-entropy loss, for a target in the first class, and Remark 2."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -21,7 +22,7 @@ from theory import (
 )
 
 PLACE = "Section A, cross entropy"
-LOGITS = {"K": Integer(2, 10), "z": Array("K", -4, 4)}
+LOGITS: dict[str, Any] = {"K": Integer(2, 10), "z": Array("K", -4, 4)}
 
 
 def softmax_share(z: Floats) -> tuple[float, Floats]:

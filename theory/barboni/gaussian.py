@@ -1,6 +1,7 @@
 r"""Section D.3, the Gaussian kernel $k(r) = e^{-\sigma^2 r^2 / 2}$."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -9,8 +10,12 @@ from sims.kernels.spectral import plane_wave, radial_integral
 from sims.support.arrays import Floats
 from theory import Array, Conclusions, Integer, Mutant, Real, assume, at_most, claim, equal
 
-FIELDS = {"sigma": Real(0.1, 10, log=True), "c": Array(3, -1, 1), "t": Array(3, -2, 2)}
-DISTANCES = {"sigma": Real(0.1, 10, log=True), "N": Integer(1, 1000, log=True), "stretch": Real(1, 3)}
+FIELDS: dict[str, Any] = {"sigma": Real(0.1, 10, log=True), "c": Array(3, -1, 1), "t": Array(3, -2, 2)}
+DISTANCES: dict[str, Any] = {
+    "sigma": Real(0.1, 10, log=True),
+    "N": Integer(1, 1000, log=True),
+    "stretch": Real(1, 3),
+}
 
 
 def derivative_sizes(sigma: float, c: Floats, t: Floats) -> list[float]:

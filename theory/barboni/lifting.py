@@ -1,6 +1,7 @@
 """Section D.1.1: the lifting matrices."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from sims.support.arrays import Floats
 from theory import Conclusions, Integer, Mutant, Sweep, assume, big_theta, claim, equal
 
 PLACE = "Section D.1.1"
-DIMENSIONS = {"q": Integer(1, 24), "d": Integer(1, 4), "d_out": Integer(1, 5)}
+DIMENSIONS: dict[str, Any] = {"q": Integer(1, 24), "d": Integer(1, 4), "d_out": Integer(1, 5)}
 
 
 @claim(

@@ -1,6 +1,7 @@
 """Section D.3, the Matérn kernel: moments of its frequencies, derivatives at zero and decay."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from sims.support.arrays import Floats
 from theory import Choice, Conclusions, Integer, Mutant, Real, Sweep, assume, at_most, big_o, claim, equal
 
 PLACE = "Section D.3, Matérn kernel"
-MOMENTS = {
+MOMENTS: dict[str, Any] = {
     "nu": Choice(1.0, 2.0, 2.5, 4.0, 4.25, 8.0),
     "l": Choice(2, 4, 5, 8),
     "q": Choice(1, 5),

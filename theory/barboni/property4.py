@@ -1,6 +1,7 @@
 """Property 4: a kernel's derivatives at zero bound the vector fields of its RKHS."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from sims.kernels import Kernel, gaussian
 from sims.support.arrays import Floats
 from theory import Array, Choice, Conclusions, Integer, Mutant, Real, at_least, at_most, claim, equal
 
-KERNELS = {"nu": Choice(2.5, 3.0, 4.5, 10.3, math.inf), "sigma": Real(0.2, 5, log=True)}
+KERNELS: dict[str, Any] = {"nu": Choice(2.5, 3.0, 4.5, 10.3, math.inf), "sigma": Real(0.2, 5, log=True)}
 STENCILS = np.array([[0, 1, 0], [-0.5, 0, 0.5], [1, -2, 1]])
 """Row n holds the weights of the central difference of order n."""
 

@@ -1,6 +1,7 @@
 """Propositions 1 and 4 and Remark 7: the lifting dimension from which on Eq. 15 is satisfied."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -23,10 +24,14 @@ from theory import (
     suffices,
 )
 
-PROBLEMS = {"d": Integer(1, 3), "loss": Real(0.01, 2, log=True), "kappa_R": Real(0.1, 1, log=True)}
+PROBLEMS: dict[str, Any] = {
+    "d": Integer(1, 3),
+    "loss": Real(0.01, 2, log=True),
+    "kappa_R": Real(0.1, 1, log=True),
+}
 """Eq. 15 sees the data only through N, δ and the initial loss, which bounded data keep bounded."""
 
-SWEEPS = {"N": Sweep(1e3, 1e7, integer=True), "delta": Sweep(1e-6, 1e-10)}
+SWEEPS: dict[str, Any] = {"N": Sweep(1e8, 1e12, integer=True), "delta": Sweep(1e-6, 1e-10)}
 
 
 def least_q(

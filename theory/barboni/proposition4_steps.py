@@ -1,6 +1,7 @@
 """The proof of Proposition 4: Eq. 25 to Eq. 28."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -10,8 +11,8 @@ from sims.lifting import Gains, convergence_condition, lifting_matrices, reduced
 from sims.support.arrays import Floats
 from theory import Array, Choice, Conclusions, Integer, Mutant, Real, assume, at_least, at_most, claim
 
-KERNELS = {"nu": Choice(2.5, 4.0, math.inf), "sigma": Real(0.1, 3, log=True)}
-POINTS = {"N": Integer(2, 8), "q": Integer(1, 4), "z": Array(("N", "q"), -1, 1)}
+KERNELS: dict[str, Any] = {"nu": Choice(2.5, 4.0, math.inf), "sigma": Real(0.1, 3, log=True)}
+POINTS: dict[str, Any] = {"N": Integer(2, 8), "q": Integer(1, 4), "z": Array(("N", "q"), -1, 1)}
 
 
 @claim(

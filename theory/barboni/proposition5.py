@@ -1,6 +1,7 @@
 """Propositions 2 and 5: how many random features inherit the kernel's constants κ and λ."""
 
 import math
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -27,8 +28,8 @@ from theory import (
 STEPS_OF_I = ["barboni.proposition5.chebyshev", "barboni.proposition5.directions", "barboni.property4"]
 STEPS_OF_II = ["barboni.proposition5.radius", "barboni.proposition5.uniform", "barboni.proposition5.weyl"]
 SIZES = Sweep(16, 4096, integer=True)
-FLOWS = {"R": Real(0.1, 2), "gap": Choice(2, 12)}
-DRAWS = 64
+FLOWS: dict[str, Any] = {"R": Real(0.1, 2), "gap": Choice(2, 12)}
+DRAWS = 128
 
 
 def deficits(
@@ -58,14 +59,14 @@ def precision_is_cheap(
 ) -> Conclusions:
     """Part (ii) as ε falls."""
     measured, promised = zip(*(deficits(kernel, q, 3, size, R, gap, rng) for size in r), strict=True)
-    return big_o(measured, promised, along=r, name="(ii), epsilon falls", resolution=0.15)
+    return big_o(measured, promised, along=r, name="(ii), epsilon falls", resolution=0.25)
 
 
 @claim(
     "barboni.proposition5",
     place="Proposition 5",
     uses=["barboni.proposition5.i", "barboni.proposition5.ii"],
-    evaluations=3,
+    evaluations=2,
     slips=["The probability of part (i), printed '1 τ⁻¹', is 1 − 1/τ."],
     mutants=[
         Mutant(

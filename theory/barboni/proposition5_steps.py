@@ -1,6 +1,7 @@
 """The proof of Proposition 5."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -28,7 +29,7 @@ from theory import (
 )
 
 NU = Choice(4.5, 8.0, math.inf)
-FREQUENCIES = {"r": Integer(1, 5), "q": Integer(1, 3), "omega": Array(("r", "q"), -3, 3)}
+FREQUENCIES: dict[str, Any] = {"r": Integer(1, 5), "q": Integer(1, 3), "omega": Array(("r", "q"), -3, 3)}
 
 
 def unit(theta: Floats) -> Floats:
@@ -238,8 +239,11 @@ def weyl(nu: float, r: int, q: int, omega: Floats, N: int, z: Floats) -> Conclus
 @claim(
     "barboni.proposition5.fourth_moments",
     place="Section D.2, after the proof of Proposition 5",
-    evaluations=3,
-    mutants=[Mutant("no fourth moment", {"kernel.kappa": "Kernel(3).kappa"}, nu=Choice(1.0, 1.25, 1.5))],
+    evaluations=6,
+    mutants=[
+        Mutant("no fourth moment", {"kernel.kappa": "Kernel(3).kappa"}, nu=Choice(1.0, 1.25, 1.5)),
+        Mutant("the rate 1/r", {"r ** (-0.1)": "1 / r"}),
+    ],
     nu=Choice(3.0, 3.5, 4.0),
     r=Sweep(16, 4096, points=13, integer=True),
     seed=Seed(),

@@ -1,6 +1,7 @@
 """Section D.1.2: scaling the data enforces Eq. 15 in the fixed dimension d + d'."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -25,7 +26,7 @@ from theory import (
 )
 
 PLACE = "Section D.1.2"
-KERNELS = {"nu": Choice(2.5, 4.0, math.inf), "kappa_R": Real(0.1, 2, log=True)}
+KERNELS: dict[str, Any] = {"nu": Choice(2.5, 4.0, math.inf), "kappa_R": Real(0.1, 2, log=True)}
 
 
 @claim(
@@ -80,7 +81,7 @@ def scaling(
     ],
     loss=Real(0.01, 2, log=True),
     crowding=Choice(0.0, 0.5, 2.0, 3.0),
-    N=Sweep(1e3, 1e7, integer=True),
+    N=Sweep(1e8, 1e12, integer=True),
     alpha=Sweep(1e2, 1e6),
     **KERNELS,
 )

@@ -1,6 +1,7 @@
 """Section B: gradient descent under a local Polyak-Łojasiewicz inequality."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +13,7 @@ STEPS = 60
 LARGEST_RADIUS = {"quadratic": 10, "wavy": 3000, "exponential": 3}
 """The wavy loss needs a large R before Eq. 9 admits starts beyond its convex part."""
 
-LOSSES = {
+LOSSES: dict[str, Any] = {
     "well": Choice(*LARGEST_RADIUS),
     "n": Integer(1, 4),
     "weights": Array("n", 0.3, 3, log=True),
