@@ -98,7 +98,7 @@ def test_search(part, search):
         seconds.append(time.process_time() - started)
         missed += [claim.id] * (SEARCHES[search](claim, claim.mutants[0], 0) != "refuted")
     print(
-        f"\n{search}, {part}: caught {len(claims) - len(missed)} of {len(claims)}, missed {missed}; true: {dict(true)}; "
-        f"CPU seconds for a true claim: median {np.median(seconds):.2f}, most {max(seconds):.2f}"
+        f"\n{search}, {part}: caught {len(claims) - len(missed)} of {len(claims)}, missed {missed}; "
+        f"true: {dict(true)}; CPU seconds for a true claim: median {np.median(seconds):.2f}, most {max(seconds):.2f}"
     )
     assert search != "paper-checks" or not true["refuted"]

@@ -14,7 +14,6 @@ from theory.checker.bfgs import maximise
 from theory.checker.search import Search
 from theory.checker.statement import TRIVIAL, UNMET, Trial, height
 
-
 _BISECTIONS = 10
 _NEWTON_STEPS = 4
 
