@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from sims.support.errors import InputError
+from theory.commands.settings import comma_separated, given
 
 if TYPE_CHECKING:
     from sims.experiments.images.results import Run
@@ -71,9 +71,6 @@ def cifar10(
     channels: Annotated[
         str | None, typer.Option(help="Channels of the first stage; 64 in the paper.")
     ] = None,
-    u_scale: Annotated[
-        str | None, typer.Option(help="Variance of U: release (1/(9C); the default) or paper (1/C_int).")
-    ] = None,
     precision: Annotated[str | None, typer.Option(help="float32 (the default) or bfloat16 products.")] = None,
     epochs: Annotated[int | None, typer.Option(help="Epochs; 300 in the paper.")] = None,
     rate: Annotated[float | None, typer.Option(help="Learning rate; 0.003 by default.")] = None,
@@ -88,7 +85,7 @@ def cifar10(
     data_dir: DataDir = None,
 ) -> None:
     """Train ResNets with RKHS or SHL residuals on CIFAR-10 (Barboni, Figure 3)."""
-    changes = _lists(str, model=model, u_scale=u_scale, precision=precision)
+    changes = _lists(str, model=model, precision=precision)
     changes |= _lists(int, layers=layers, channels=channels)
     changes |= _singles(epochs=epochs, rate=rate, batch=batch, release=release, seed=seed)
     _train("cifar10", preset, changes, runs, out, device, jobs, scheduler, data_dir)
@@ -97,7 +94,7 @@ def cifar10(
 def _train(
     experiment: str,
     preset: str | None,
-    changes: dict[str, list[Any]],
+    changes: dict[str, Any],
     runs: int,
     out: Path,
     device: str,
@@ -149,17 +146,9 @@ def _summary(runs: list["Run"]) -> list[str]:
     return lines
 
 
-def _lists(kind: type, **options: str | None) -> dict[str, list[Any]]:
-    """The comma-separated values of the options that were given."""
-    lists = {}
-    for name, text in options.items():
-        if text is not None:
-            try:
-                lists[name] = [kind(word.strip().lower()) for word in text.split(",")]
-            except ValueError:
-                raise InputError(f"Expected whole numbers such as 5,10 for --{name}, got {text!r}.") from None
-    return lists
+def _lists(kind: type, **options: str | None) -> dict[str, Any]:
+    return given(**{name: comma_separated(f"--{name}", text, kind) for name, text in options.items()})
 
 
-def _singles(**options: object) -> dict[str, list[Any]]:
-    return {name: [value] for name, value in options.items() if value is not None}
+def _singles(**options: object) -> dict[str, Any]:
+    return {name: [value] for name, value in given(**options).items()}

@@ -9,9 +9,9 @@ from sims.experiments.datasets import Dataset
 from sims.experiments.images.layers import CLASSES, initialise, torch_generator
 from sims.experiments.images.settings import Cifar10
 from sims.experiments.images.sgd import Examples
-from sims.experiments.images.winograd import convolve
 
 MARGIN = 4
+WINOGRAD_CHANNELS = 64
 # Of the red, green and blue values in [0, 1], as the authors normalise them.
 MEAN = (0.4914, 0.4822, 0.4465)
 DEVIATION = (0.2023, 0.1994, 0.2010)
@@ -32,8 +32,8 @@ class Block(nn.Module):
 
     def forward(self, x: Tensor) -> Tensor:
         if self.shortcut is None:
-            return convolve(convolve(x, self.U).relu_(), self.W).add_(x)
-        return convolve(conv2d(x, self.U, stride=2, padding=1).relu_(), self.W).add_(self.shortcut(x))
+            return _convolve(_convolve(x, self.U).relu_(), self.W).add_(x)
+        return _convolve(conv2d(x, self.U, stride=2, padding=1).relu_(), self.W).add_(self.shortcut(x))
 
 
 class Cifar10Network(nn.Module):
@@ -104,10 +104,20 @@ def _stage(setup: Cifar10, incoming: int, channels: int, count: int) -> nn.Seque
     generator = torch_generator(setup.seed, "cifar10", setup.run, "U", channels)
     blocks: list[Block] = []
     for width in [incoming] + [channels] * (count - 1):
-        variance = 1 / channels if setup.u_scale == "paper" else 1 / (9 * width)
+        variance = 1 / (9 * width) if setup.release else 1 / channels
         U = torch.randn(channels, width, 3, 3, generator=generator) * variance**0.5
         block = Block(U, trained=setup.model == "shl")
         if setup.model == "rkhs" and not setup.release and blocks and U.shape == blocks[-1].U.shape:
             block.U = blocks[-1].U
         blocks.append(block)
     return nn.Sequential(*blocks)
+
+
+def _convolve(x: Tensor, weight: Tensor) -> Tensor:
+    """A padded 3×3 convolution: by Winograd's method where that is faster than torch's."""
+    if x.is_cpu and len(weight) >= WINOGRAD_CHANNELS and not torch.is_autocast_enabled("cpu"):
+        from sims.experiments.images import winograd  # loads numba
+
+        if winograd.suits(x, weight):
+            return winograd.convolve(x, weight)
+    return conv2d(x, weight, padding=1)

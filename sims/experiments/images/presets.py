@@ -20,7 +20,14 @@ PRESETS: dict[type[Setup], dict[str, Grid]] = {
     },
     Cifar10: {
         "figure3": {"model": MODELS, "layers": (1, 10, 20)},
-        "reduced": {"model": MODELS, "layers": (1, 10), "channels": (16,), "epochs": (8,)},
+        "reduced": {
+            "model": MODELS,
+            "layers": (1, 10),
+            "channels": (16,),
+            "epochs": (8,),
+            "batch": (64,),
+            "rate": (0.01,),
+        },
     },
 }
 

@@ -50,6 +50,5 @@ def reproduce(
             on_progress=on_progress,
         )
     finally:
-        if any(job.path(out).exists() for job in jobs):
-            write_epochs(out, data.name)
+        write_epochs(out, data.name)
     return [Run.of(record) for record in records]

@@ -17,6 +17,7 @@ from sims.support.errors import InputError
 REVISION = 1
 """Raised when the same settings come to mean another computation, so that old runs are not reused."""
 
+CURVES = ("train_loss", "test_accuracy", "seconds")
 SETUPS: dict[str, type[Mnist | Cifar10]] = {"mnist": Mnist, "cifar10": Cifar10}
 
 
@@ -41,9 +42,9 @@ class Run:
 
     @classmethod
     def of(cls, record: Record) -> "Run":
-        curves = (np.array(record.result[name], float) for name in ("train_loss", "test_accuracy", "seconds"))
-        setup = setup_of(record.experiment, record.settings)
-        return cls(setup, record.settings["device"], *curves, tuple(record.result["unpublished"]))  # type: ignore[call-arg,arg-type]
+        curves = {name: np.array(record.result[name], float) for name in CURVES}
+        setup, unpublished = setup_of(record.experiment, record.settings), record.result["unpublished"]
+        return cls(setup, record.settings["device"], unpublished=tuple(unpublished), **curves)
 
 
 def job_of(setup: Setup, data: Dataset, device: str) -> Job:
@@ -76,11 +77,12 @@ def repetitions(runs: Iterable[Run], curve: Setup) -> dict[tuple[int, int], Run]
     return found
 
 
-def write_epochs(folder: Path, experiment: str) -> Path:
+def write_epochs(folder: Path, experiment: str) -> None:
     """Write `<experiment>.csv` from all the runs in `folder`, whichever command stored them."""
-    path = folder / f"{experiment}.csv"
-    write_table(path, [row for run in load_runs(folder, experiment) for row in _rows(run)])
-    return path
+    written = 0
+    while len(runs := load_runs(folder, experiment)) != written:  # Another may store one meanwhile.
+        write_table(folder / f"{experiment}.csv", [row for run in runs for row in _rows(run)])
+        written = len(runs)
 
 
 def _rows(run: Run) -> Iterable[dict[str, Any]]:

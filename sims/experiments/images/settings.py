@@ -10,7 +10,6 @@ from sims.support.errors import InputError
 
 MODELS = ("rkhs", "shl")
 PRECISIONS = ("float32", "bfloat16")
-U_SCALES = ("paper", "release")
 MOST_BYTES = 16 * 2**30
 """The most that the data and the activations of one step may take, by the estimate `Setup.memory`."""
 
@@ -48,7 +47,7 @@ class Setup:
             raise InputError(f"Expected a positive --rate that float32 can hold, got {self.rate}.")
         if self.memory > MOST_BYTES:
             raise InputError(
-                f"Expected a run that fits in {MOST_BYTES >> 30} GiB, got one of about {self.memory >> 30} GiB."
+                f"Expected a run that fits in {MOST_BYTES >> 30} GiB, got about {self.memory >> 30} GiB."
                 " Lower --channels, --layers or --batch."
             )
 
@@ -93,9 +92,7 @@ class Setup:
 
     def _one_of(self, name: str, choices: Collection[str]) -> None:
         if (value := getattr(self, name)) not in choices:
-            raise InputError(
-                f"Expected {' or '.join(choices)} for --{name.replace('_', '-')}, got {value!r}."
-            )
+            raise InputError(f"Expected {' or '.join(choices)} for --{name}, got {value!r}.")
 
     def _within(self, name: str, least: int, most: int) -> None:
         if not isinstance(value := getattr(self, name), int) or not least <= value <= most:
@@ -150,7 +147,8 @@ class Mnist(Setup):
 class Cifar10(Setup):
     """A first stage of `channels` channels, and `layers` blocks (the paper's D) in the third.
 
-    U has variance 1/C_int with `u_scale="paper"`, and 1/(9C) with "release".
+    U has variance 1/C_int, and the RKHS blocks of a stage share it. With `release` each has its own, of
+    variance 1/(9C).
     """
 
     experiment = "cifar10"
@@ -161,11 +159,6 @@ class Cifar10(Setup):
     channels: int = 64
     epochs: int = 300
     rate: float = 3e-3
-    u_scale: str = "release"
-
-    def __post_init__(self) -> None:
-        self._one_of("u_scale", U_SCALES)
-        super().__post_init__()
 
     @property
     def reduced(self) -> bool:

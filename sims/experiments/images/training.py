@@ -12,7 +12,7 @@ import torch
 from sims.experiments.datasets import Dataset
 from sims.experiments.images.cifar10 import Cifar10Network
 from sims.experiments.images.mnist import MnistNetwork
-from sims.experiments.images.results import setup_of
+from sims.experiments.images.results import CURVES, setup_of
 from sims.experiments.images.settings import Cifar10, Mnist, Setup
 from sims.experiments.images.sgd import Sgd, not_capturing
 from sims.experiments.jobs import Context
@@ -30,7 +30,7 @@ class Training:
     def __init__(self, setup: Setup, data: Dataset, device: torch.device, checkpoint: bytes | None = None):
         start = time.perf_counter()
         self.setup = setup
-        self.history: dict[str, list[float]] = {"train_loss": [], "test_accuracy": [], "seconds": []}
+        self.history: dict[str, list[float]] = {name: [] for name in CURVES}
         with not_capturing:
             self.network = _network(setup).to(device)
             if checkpoint is None:
