@@ -100,7 +100,7 @@ def main(
     data_dir: Path | None = None,
     seed: Annotated[int, typer.Option(help="The committed runs have seed 0; another adds to them.")] = 1,
     timed: Annotated[
-        int, typer.Option(min=1, help="Images in a timed epoch, and 60 times the steps.")
+        int, typer.Option(min=1, help="Images in a timed epoch; the rates get a step for each 60.")
     ] = 60_000,
 ) -> None:
     """Check, time, then train Barboni's Figures 1 to 3: 3 runs of each curve, and then the paper's 20."""

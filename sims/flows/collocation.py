@@ -93,7 +93,7 @@ class TimeGrid:
         """The piecewise polynomial through `values` (nodes, ...) at `times`, continuous from the right."""
         t = np.atleast_1d(np.asarray(times, float))
         if t.ndim != 1 or not ((t >= 0) & (t <= 1)).all():
-            raise InputError(f"Expected a time, or a list of times, in [0, 1], got {times}.")
+            raise InputError(f"Expected a time, or a list of times, in [0, 1], got {times!r}.")
         return _combine(values, *_stencils(self, t))
 
     def resample(self, values: Floats, onto: "TimeGrid") -> Floats:
@@ -149,7 +149,7 @@ def _fixed_point(
         velocity = field(edge + shift).reshape(len(shift), -1)
         better = (integrals @ velocity).reshape(shift.shape)
         shift -= better
-        change, size = np.vdot(shift, shift), np.vdot(better, better)
+        change, size = float(np.vdot(shift, shift)), float(np.vdot(better, better))
         if not math.isfinite(change + size):
             break
         if change <= ROUNDING**2 * size or previous <= change <= floor + ROUNDING**2 * size:

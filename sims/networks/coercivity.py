@@ -42,6 +42,7 @@ def eigenvalue_lower_bounds(activation: ActivationLike, depth: int, d: int, max_
 
     Every term of every layer's series is a positive semi-definite kernel. Keeping the linear ones leaves
     Σ^1(u) (a + b u) with a, b >= 0, and the eigenvalues of Σ^1 are mean squares of those of σ(|w| u).
+    Rounding takes over near 1e-29 on the circle, and lower in higher dimensions.
     """
     sigma, depth = as_activation(activation), inputs.whole("depth", depth, 2)
     first = series(sigma.value, 1)

@@ -93,8 +93,12 @@ class Network:
     def gradient(self, points: ArrayLike, multipliers: ArrayLike) -> Floats:
         """The sum of multipliers[i] ∇f(points[i]), of the shape of θ."""
         features = self.features(points)
-        factors = inputs.rows("Multipliers", multipliers, len(features)).reshape(-1, 1)
-        return (factors * self.linearise(features)[1]).T @ features
+        factors = inputs.finite("Multipliers", multipliers)
+        if factors.shape != (len(features),):
+            raise InputError(
+                f"Multipliers must be one a point, shape ({len(features)},), got {factors.shape}."
+            )
+        return (factors[:, None] * self.linearise(features)[1]).T @ features
 
     def slope(self, points: ArrayLike, direction: ArrayLike) -> Floats:
         """The derivative of the outputs as θ moves along `direction`, of shape (n,)."""

@@ -33,6 +33,9 @@ FLOWS: dict[str, Any] = {
 }
 """The spaces of the arguments of `build`."""
 
+SEVERAL: dict[str, Any] = FLOWS | {"N": Integer(2, 4)}
+"""The same, for a statement about the distance between two inputs."""
+
 PAIRS: dict[str, Any] = FLOWS | {"change": Choice(*SHAPES), "gap": Real(0.01, 2, log=True)}
 """The spaces of the arguments of `two_flows`."""
 

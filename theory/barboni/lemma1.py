@@ -7,9 +7,9 @@ import numpy as np
 
 from sims.flows import Solution
 from theory import Conclusions, Integer, Mutant, Real, at_least, at_most, claim
-from theory.barboni.flow_instances import FLOWS, build, lengths
+from theory.barboni.flow_instances import FLOWS, SEVERAL, build, lengths
 
-SEVERAL = FLOWS | {"N": Integer(2, 4)}
+NARROW: dict[str, Any] = SEVERAL | {"q": Integer(1, 2), "sigma": Real(0.1, 2, log=True)}
 
 
 def points_stay_apart(flow: Solution, exponent: float) -> Conclusions:
@@ -67,7 +67,7 @@ def lemma1(**flow: Any) -> Conclusions:
     source="ours",
     evaluations=300,
     mutants=[Mutant("0.9 κ₁", {"instance.kernel.bounds.first": "0.9 * instance.kernel.bounds.first"})],
-    **SEVERAL | {"q": Integer(1, 2), "sigma": Real(0.1, 2, log=True)},
+    **NARROW,
 )
 def sharp(**flow: Any) -> Conclusions:
     r"""Lemma 1 holds with $\kappa_1 = \sqrt{-k''(0)}$ in place of $\kappa$, and then it is attained.

@@ -8,7 +8,7 @@ from sims.support.arrays import Floats
 from theory import Conclusions, Mutant, Real, at_most, claim, equal
 from theory.barboni.flow_instances import PAIRS, Pair, lengths, two_flows
 
-SQUARE = PAIRS | {"offset": Real(1, 1e4, log=True)}
+SQUARE: dict[str, Any] = PAIRS | {"offset": Real(1, 1e4, log=True)}
 
 
 def flows_stay_close(pair: Pair) -> Conclusions:

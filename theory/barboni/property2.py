@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from sims.lifting import separation
-from theory import Conclusions, Integer, Mutant, at_least, at_most, claim
-from theory.barboni.flow_instances import FLOWS, build, lengths
+from theory import Conclusions, Mutant, at_least, at_most, claim
+from theory.barboni.flow_instances import FLOWS, SEVERAL, build, lengths
 
 
 @claim(
@@ -61,7 +61,7 @@ def property2(**flow: Any) -> Conclusions:
         Mutant("the greatest distance", {"separation(points)": "lengths(points - points[:, None]).max()"}),
         Mutant("Λ = √N", {"N * squares": "math.sqrt(N) * squares"}),
     ],
-    **FLOWS | {"N": Integer(2, 4)},
+    **SEVERAL,
 )
 def gram(**flow: Any) -> Conclusions:
     r"""At each time, $\lambda\|p_t\|^2 \le \|\nabla L(v)_t\|_V^2 \le \Lambda\|p_t\|^2$.

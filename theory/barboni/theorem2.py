@@ -12,7 +12,8 @@ from sims.flows import KernelControl, Problem, Solution, TimeGrid, descend
 from sims.kernels import Kernel
 from sims.lifting import Condition, convergence_condition, reduced_lifting_matrices, scaling_matrices
 from sims.support.seeds import generator
-from theory import Choice, Conclusions, Integer, Mutant, Real, Seed, assume, at_most, claim, least_size, note
+from theory import Choice, Conclusions, Integer, Mutant, Real, Seed, assume, at_most, claim, least_size
+from theory.barboni.descent_runs import obeys_eq10
 from theory.barboni.flow_instances import PAIRS, separated_inputs, two_flows
 from theory.barboni.property3 import loss_ceiling, term_bounds
 
@@ -71,17 +72,10 @@ def built_start(
     return at(room * least_size(lambda size: at(size).condition().met))
 
 
-def descent_keeps_its_promise(start: Start, condition: Condition, eta: float, steps: int) -> Conclusions:
+def descent_keeps_its_promise(start: Start, condition: Condition, eta: float) -> Conclusions:
     assume(at_most(condition.lhs, start.R), "Eq. 15")
-    run = descend(start.problem, start.v, eta, steps, stop_below=1e-9 * Solution.on_grid(*start[:2]).loss)
-    mu, k = condition.m, np.arange(len(run.losses))
-    guaranteed = (1 - eta * mu) ** k * run.losses[0]
-    note(step=k, loss=run.losses, guaranteed=guaranteed, distance=run.distances, radius=start.R, eta=eta)
-    error = run.error.losses + run.error.losses[0] * guaranteed / guaranteed[0]
-    return (
-        at_most(run.losses[1:], guaranteed[1:], error=error[1:], name="rate"),
-        at_most(run.distances.max(), start.R, error=run.error.distances.max(), name="radius"),
-    )
+    run = descend(start.problem, start.v, eta, 30, stop_below=1e-9 * Solution.on_grid(*start[:2]).loss)
+    return obeys_eq10(run, eta * condition.m, start.R)
 
 
 @claim(
@@ -91,8 +85,9 @@ def descent_keeps_its_promise(start: Start, condition: Condition, eta: float, st
     uses=["barboni.theorem1", "barboni.property2", "barboni.theorem2.smooth"],
     evaluations=30,
     mutants=[
-        Mutant("m without 1/N", {"(condition.m,": "(start.problem.N * condition.m,"}),
-        Mutant("R / 30", {"max(), start.R": "max(), start.R / 30"}),
+        Mutant("m without 1/N", {"eta * condition.m": "eta * condition.m * start.problem.N"}),
+        Mutant("R / 30", {"condition.m, start.R": "condition.m, start.R / 30"}),
+        Mutant("three times the rate", {"eta * condition.m": "3 * eta * condition.m"}),
     ],
     **FAMILIES,
 )
@@ -109,7 +104,7 @@ def theorem2(**instance: Any) -> Conclusions:
     start = built_start(**instance)
     kappa, rho = start.v.kernel.kappa, start.v.norm() + start.R
     C = sum(term_bounds(start.problem, kappa, rho, loss_ceiling(start.problem, kappa, rho)))
-    return descent_keeps_its_promise(start, start.condition(), 1 / C, 30)
+    return descent_keeps_its_promise(start, start.condition(), 1 / C)
 
 
 @claim(
@@ -118,7 +113,7 @@ def theorem2(**instance: Any) -> Conclusions:
     source="ours",
     evaluations=30,
     mutants=[
-        Mutant("R / 6", {"max(), start.R": "max(), start.R / 6"}),
+        Mutant("R / 6", {"condition.m, start.R": "condition.m, start.R / 6"}),
         Mutant(
             "Eq. 15 with 10 R", {"condition.lhs, start.R": "condition.lhs, 10 * start.R"}, room=Real(0.1, 0.2)
         ),
@@ -132,7 +127,7 @@ def long_step(**instance: Any) -> Conclusions:
     """
     start = built_start(**instance)
     condition = start.condition()
-    return descent_keeps_its_promise(start, condition, 1 / condition.M, 30)
+    return descent_keeps_its_promise(start, condition, 1 / condition.M)
 
 
 @claim(

@@ -8,7 +8,8 @@ from sims.flows import LinearControl, Problem, TimeGrid, descend
 from sims.flows.linear import compress, exact_flow, least_loss
 from sims.support.arrays import Floats
 from sims.support.seeds import generator
-from theory import Array, Conclusions, Integer, Mutant, Real, Seed, assume, at_least, at_most, claim, note
+from theory import Array, Conclusions, Integer, Mutant, Real, Seed, assume, at_least, at_most, claim
+from theory.barboni.descent_runs import obeys_eq10
 from theory.barboni.linear_node import extreme_gains, random_problem
 
 
@@ -57,8 +58,8 @@ def theorem4(N: int, A: float, B: float, x: float, y: float, W0: float, R: float
     evaluations=80,
     mutants=[
         Mutant("the printed condition", {"8 * N": "8"}),
-        Mutant("three times the rate", {"1 - eta * mu": "1 - min(3 * eta * mu, 1)"}),
-        Mutant("R / 3", {"max(), R": "max(), R / 3"}),
+        Mutant("three times the rate", {"eta * mu": "3 * eta * mu"}),
+        Mutant("R / 3", {"mu, R": "mu, R / 3"}),
     ],
     q=Integer(1, 3),
     N=Integer(1, 3000, log=True),
@@ -94,10 +95,4 @@ def corrected(q: int, N: int, W0: Floats, R: float, skew: float, fill: float, se
     eta = 1 / (root_M**2 + root_M * (math.sqrt(2 * excess) + root_M * R))
     start = LinearControl(W0, TimeGrid(order=6))
     run = descend(compress(problem), start, eta, 30, stop_below=1e-9 * excess)
-    k = np.arange(len(run.losses))
-    guaranteed = (1 - eta * mu) ** k * excess
-    note(step=k, loss=run.losses, guaranteed=guaranteed, distance=run.distances, radius=R, eta=eta)
-    return (
-        at_most(run.losses[1:], guaranteed[1:], error=run.error.losses[1:], name="rate"),
-        at_most(run.distances.max(), R, error=run.error.distances.max(), name="radius"),
-    )
+    return obeys_eq10(run, eta * mu, R)

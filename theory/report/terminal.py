@@ -4,8 +4,10 @@ import textwrap
 from collections.abc import Sequence
 
 from theory.checker.claims import GRADES, Facts
+from theory.checker.points import Outcome
 from theory.checker.results import Case, Result
 from theory.report import wording
+from theory.report.findings import Related
 
 
 def verdict_line(result: Result, width: int) -> str:
@@ -25,29 +27,70 @@ def case_lines(title: str, case: Case, claim: Facts) -> list[str]:
     return lines + [f"  note        {name} = {wording.value(entry, 6)}" for name, entry in case.notes.items()]
 
 
+def heading(claim: Facts) -> str:
+    """The id, the file and the statement."""
+    head = f"{claim.id} ({wording.about(claim)})\n{wording.nearby(claim)}:{claim.line}"
+    return head + f"\n\n{textwrap.indent(claim.statement, '    ')}" * bool(claim.statement)
+
+
+def _labelled(label: str, text: str) -> list[str]:
+    wrapped = textwrap.wrap(f"{label}: {text}", 110, subsequent_indent="    ", break_on_hyphens=False)
+    return wrapped if text else []
+
+
 def details(result: Result) -> str:
     """The statement, the verdict, and the witnesses or the closest case with both sides."""
-    claim = result.claim
-    about = ", ".join(part for part in (claim.place, claim.kind, claim.source) if part)
-    lines = [f"{claim.id} ({about})", f"{claim.file}:{claim.line}", ""]
-    lines += [textwrap.indent(claim.statement, "    "), ""] * bool(claim.statement)
-    expected = "as expected" if result.as_expected else f"expected {claim.expected}"
-    reason = wording.evidence(result) if result.verdict == "refuted" else result.reason
-    lines.append(f"Verdict: {result.verdict} ({expected})" + f": {reason}" * bool(reason))
-    if result.replayed:
-        lines.append("Search: a stored witness was evaluated again")
-    elif result.cases:
-        lines.append(f"Search: {result.met} of {result.cases} cases met the hypotheses")
-    lines += [f"Space: {', '.join(f'{name}={space}' for name, space in claim.spaces.items())}"] * bool(
-        claim.spaces
-    )
-    lines += [f"Grade: {claim.grade}"] * bool(claim.grade) + [f"Why: {claim.why}"] * bool(claim.why)
-    if result.simplest and result.worst and result.simplest.params != result.worst.params:
-        lines += ["", *case_lines("Simplest witness", result.simplest, claim)]
-    if result.worst:
-        title = {"refuted": "Worst witness", "holds": "Tightest case"}.get(result.verdict, "Case")
-        lines += ["", *case_lines(title, result.worst, claim)]
+    claim, standing = result.claim, wording.standing(result)
+    lines = [heading(claim), "", f"Verdict: {wording.verdict(result)}"]
+    if standing and standing != "not graded":
+        label = "Grade" if wording.fails_as_printed(result) else "Source"
+        lines += _labelled(label, f"{standing}. {wording.STANDINGS[standing]}")
+    lines += _labelled("Why", wording.explanation(result))
+    lines += _labelled("Search", wording.search(result) * bool(result.cases))
+    lines += _labelled("Space", wording.space(claim))
+    lines += [line for slip in claim.slips for line in _labelled("Slip", slip)]
+    for title, case in wording.witnesses(result):
+        lines += ["", *case_lines(title, case, claim)]
+    if result.verdict == "holds" and len(result.closest) > 1:
+        lines += ["", "Each conclusion at its own tightest:"]
+        lines += [f"  conclusion  {wording.sides(reading)}" for reading in result.closest]
     return "\n".join(lines)
+
+
+def related_lines(correction: Related | None, dependents: Sequence[Related]) -> list[str]:
+    """A verdict that was not measured in this run says where it comes from."""
+
+    def outcome(other: Related) -> str:
+        through = f" (through {other.through})" * bool(other.through)
+        return f"{other.claim.id}{through} {other.outcome}" + " [ledger]" * other.recorded
+
+    lines = [""]
+    if correction:
+        lines += [f"Correction: {outcome(correction)}", *[f"    {correction.claim.title}"] * bool(correction.claim.title)]
+    lines.append("Used by:" if dependents else "Used by: no other result that is checked")
+    lines += [f"    {outcome(user)}" for user in dependents]
+    if any(other and other.recorded for other in (correction, *dependents)):
+        lines.append("[ledger]: recorded in paper_checks.md and not judged in this run; --cold judges it anew.")
+    return lines
+
+
+def outcome_lines(outcome: Outcome, claim: Facts) -> list[str]:
+    """What a point that the reader chose shows, and what it does not."""
+    line = f"Here {wording.STATUSES[outcome.status]}" + f" ({outcome.reason})" * bool(outcome.reason)
+    if outcome.status == "unmet":
+        line += ", so the statement says nothing about this point"
+    elif outcome.status == "fails":
+        line += ", and the hypotheses are met" * bool(outcome.case.hypotheses)
+        line += ": certified in ball arithmetic" * outcome.case.certified
+    return [f"{line}."] + [
+        f"{name} is outside {claim.spaces[name]}, the range that the claim is written for." for name in outcome.outside
+    ]
+
+
+def tally(results: Sequence[Result]) -> str:
+    """The last line of a run."""
+    surprises = ", ".join(result.id for result in results if not result.as_expected)
+    return f"{wording.counts(results)}. " + (f"Not as expected: {surprises}" if surprises else "All as expected.")
 
 
 def failure(result: Result) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from theory.checker.claims import VERDICTS, Facts
+from theory.checker.claims import GRADES, VERDICTS, Facts
 from theory.checker.hypotheses import Hypothesis
 from theory.checker.loading import is_shipped
 from theory.checker.readings import Exponent, Reading
@@ -15,6 +15,36 @@ from theory.checker.results import Case, Result
 
 SYMBOLS = {"<=": "≤", ">=": "≥", "==": "=", "<~": "≲", ">~": "≳", "~": "≍"}
 _LONGEST_LIST = 12
+
+CORRECTED = ".corrected"
+LESSER_GRADES = GRADES[1:]
+STANDINGS = {
+    "false statement": "A result of the paper is false as it stands.",
+    "not graded": "The statement fails, and its claim gives no grade.",
+    "unstated condition": "The statement is true under a condition that the paper leaves out.",
+    "proof step": "A step of a proof fails, and the result that it serves survives.",
+    "misprint": "A formula is wrong as printed, and what was meant is clear.",
+    "reconstructed": "A statement fails as we reconstructed it. The printed one may well be right.",
+    "ours": "A statement of our own fails: a stand-in, a stronger form or a correction. It accuses no one.",
+}
+"""What a refutation can mean for the authors, the gravest first."""
+
+MEANINGS = {
+    "holds": "No counterexample was found in the space searched: evidence, not proof.",
+    "refuted": "A witness meets every hypothesis and breaks the conclusion by more than the numerical error.",
+    "inconclusive": "An apparent violation is within the error, or the statement is out of reach.",
+    "vacuous": "No case met the hypotheses, or the bound was trivial in all that did.",
+    "error": "The claim raised, timed out or gave NaN.",
+}
+STATUSES = {
+    "holds": "the bound holds",
+    "fails": "the bound fails",
+    "unmet": "a hypothesis is not met",
+    "inconclusive": "the comparison is inconclusive",
+    "trivial": "the bound is trivial",
+    "error": "the claim gives an error",
+}
+"""At one point."""
 
 
 def number(value: float | None, digits: int = 6) -> str:
@@ -114,31 +144,94 @@ def evidence(result: Result) -> str:
     """What a refutation rests on."""
     if result.certified:
         return "certified in ball arithmetic"
-    return result.reason or "numerical"
+    return f"numerical, {result.reason}" if result.reason else "numerical"
+
+
+def reason(result: Result) -> str:
+    """Why a claim is inconclusive, vacuous or an error, without the folder of its file."""
+    return result.reason.replace(result.claim.file, Path(result.claim.file).name)
+
+
+def explanation(result: Result) -> str:
+    """The claim's own account of its verdict. It is not shown beside a verdict that it is not about."""
+    return result.claim.why if result.as_expected or result.verdict == "refuted" else ""
+
+
+def verdict(result: Result) -> str:
+    """With whether it was expected, and what it rests on."""
+    expected = "as expected" if result.as_expected else f"expected {result.claim.expected}"
+    grounds = evidence(result) if result.verdict == "refuted" else reason(result)
+    return f"{result.verdict} ({expected})" + f": {grounds}" * bool(grounds)
+
+
+def headline(result: Result) -> str:
+    """What follows the name of a false statement, or of a refuted one that has no grade."""
+    return "is false as printed" if standing(result) == "false statement" else "is refuted"
+
+
+def about(claim: Facts) -> str:
+    return ", ".join(filter(None, (claim.place, claim.kind, origin(claim))))
+
+
+def space(claim: Facts) -> str:
+    return ", ".join(f"{name}={declared}" for name, declared in claim.spaces.items())
+
+
+def search(result: Result) -> str:
+    if result.replayed:
+        return "a stored witness was evaluated again"
+    return f"{cases(result)} cases met the hypotheses"
+
+
+def cases(result: Result) -> str:
+    return "stored witness" if result.replayed else f"{result.met} of {result.cases}"
+
+
+def origin(claim: Facts) -> str:
+    """Printed, reconstructed or ours. A correction is never the paper's own."""
+    return "ours" if claim.id.endswith(CORRECTED) else claim.source
+
+
+def standing(result: Result) -> str:
+    """Of a refuted claim, its key in STANDINGS. Only a printed statement is held against its authors."""
+    if result.verdict != "refuted":
+        return ""
+    return origin(result.claim) if origin(result.claim) != "printed" else result.claim.grade or "not graded"
 
 
 def fails_as_printed(result: Result) -> bool:
-    """A reconstructed statement, or one of our own, is never held against the authors."""
-    return result.verdict == "refuted" and result.claim.source == "printed"
+    return result.verdict == "refuted" and origin(result.claim) == "printed"
+
+
+def witnesses(result: Result) -> list[tuple[str, Case]]:
+    """The cases to show, each with its title: the simplest witness first, if it is not also the worst."""
+    if not result.worst:
+        return []
+    if result.simplest and result.simplest.params != result.worst.params:
+        return [("Simplest witness", result.simplest), ("Worst witness", result.worst)]
+    titles = {"refuted": "Simplest and worst witness", "holds": "Tightest case"}
+    return [(titles.get(result.verdict, "Case"), result.worst)]
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
 
 
 def counts(results: Sequence[Result]) -> str:
     found = Counter(result.verdict for result in results)
     parts = ", ".join(f"{found[verdict]} {verdict}" for verdict in VERDICTS if found[verdict])
-    return f"{len(results)} claim{'s' * (len(results) != 1)}: {parts}"
+    return f"{plural(len(results), 'claim')}: {parts}"
 
 
-def target(claim: Facts) -> str:
-    """What names a claim on the command line, from the current folder."""
-    if is_shipped(claim.file):
-        return claim.id
+def nearby(claim: Facts) -> str:
+    """The claim's file, from the current folder if it lies under that."""
     file = Path(claim.file)
-    file = file.relative_to(Path.cwd()) if file.is_relative_to(Path.cwd()) else file
-    return f"{shlex.quote(str(file))} {claim.id}"
+    return str(file.relative_to(Path.cwd()) if file.is_relative_to(Path.cwd()) else file)
 
 
-def replay_command(result: Result) -> str:
-    options = f" --seed {result.seed}" * (result.seed != 0) + f" --effort {result.effort}" * (
-        result.effort != "standard"
-    )
-    return f"paper-checks inspect {target(result.claim)}{options}"
+def replay_command(result: Result, file: str = "") -> str:
+    """`file` is the path by which to name a user's file."""
+    claim = result.claim
+    words = ["paper-checks", "inspect", *[file or nearby(claim)] * (not is_shipped(claim.file)), claim.id]
+    words += ["--seed", str(result.seed)] * (result.seed != 0)
+    return shlex.join(words + ["--effort", result.effort] * (result.effort != "standard"))

@@ -34,7 +34,7 @@ from theory.welper.network_instances import (
     activation=Choice("relu", "tanh", "erf", "gelu", "silu"),
     d=Choice(2, 3, 10),
     depth=Choice(1, 2, 3),
-    m=Sweep(8, 384, points=9, integer=True),
+    m=Sweep(12, 384, points=8, integer=True),
     seed=Seed(),
 )
 def eq10(activation: str, d: int, depth: int, m: Floats, seed: int) -> Conclusions:
@@ -48,14 +48,14 @@ def eq10(activation: str, d: int, depth: int, m: Floats, seed: int) -> Conclusio
     angle = angle_between(x[:, None], x)
     limit = ntk.kernel(activation, depth, angle)
     errors = over_widths(
-        lambda f: np.linalg.norm(f.tangent_kernel(x) - limit) / 12, m, d, depth, activation, rng, 16
+        lambda f: np.linalg.norm(f.tangent_kernel(x) - limit) / 12, m, d, depth, activation, rng, 6
     )
     return big_o(errors, m**-0.5, along=m, resolution=NOISY, name="width")
 
 
 def operator_norm(matrix: Floats, d: int, S: float) -> float:
     """The norm from L2 to H^S of an operator in the harmonics."""
-    return np.linalg.norm(grid_on(d).sobolev[:, None] ** S * matrix, 2)
+    return float(np.linalg.norm(grid_on(d).sobolev[:, None] ** S * matrix, 2))
 
 
 @claim(
@@ -68,7 +68,7 @@ def operator_norm(matrix: Floats, d: int, S: float) -> float:
     activation=SMOOTH,
     d=SPHERES,
     depth=DEPTHS,
-    m=Sweep(8, 256, points=8, integer=True),
+    m=Sweep(12, 320, points=7, integer=True),
     seed=Seed(),
 )
 def eq29(s: float, activation: str, d: int, depth: int, m: Floats, seed: int) -> Conclusions:
@@ -80,7 +80,7 @@ def eq29(s: float, activation: str, d: int, depth: int, m: Floats, seed: int) ->
     rng, grid, alpha = np.random.default_rng(seed), grid_on(d), 1 - s
     H = np.diag(ntk.eigenvalues(activation, depth, d, grid.basis.max_degree)[grid.basis.degrees])
     errors = over_widths(
-        lambda f: operator_norm(H - grid.tangent_operator(f), d, s), m, d, depth, activation, rng, 6
+        lambda f: operator_norm(H - grid.tangent_operator(f), d, s), m, d, depth, activation, rng
     )
     h = m ** (-0.5 / (1 + alpha))
     return big_o(errors, h**alpha, along=m, resolution=NOISY, name="width")

@@ -19,7 +19,6 @@ from theory import (
     at_least,
     at_most,
     big_o,
-    big_omega,
     big_theta,
     claim,
     note,
@@ -30,13 +29,13 @@ RESOLVED = 1e-15
 """The absolute error of `ntk.eigenvalues`, for a kernel no larger than 1."""
 
 
-def coercive(mu: Floats, d: int, beta: float, half: Floats, sharp: bool = True) -> list[Conclusion]:
+def coercive(mu: Floats, d: int, beta: float, half: Floats) -> list[Conclusion]:
     """⟨f, Hf⟩ against the squared H^-β norm of f, for a harmonic f of each parity."""
-    rate, conclusions = big_theta if sharp else big_omega, []
+    conclusions = []
     for name, l in ("even degrees", 2 * half), ("odd degrees", 2 * half + 1):
         w = l + (d - 2) / 2  # within a factor 2 of the Sobolev weight, and the slopes settle sooner
         norm = w**-beta
-        conclusions.append(rate(mu[l], norm**2, along=w, name=name))
+        conclusions.append(big_theta(mu[l], norm**2, along=w, name=name))
     return conclusions
 
 
@@ -77,18 +76,20 @@ def eq11(activation: str, depth: int, d: int, half: Floats) -> Conclusions:
     mutants=[Mutant("β = d/2 + 3.5", {"d / 2 + 5": "d / 2 + 3.5"})],
     depth=DEPTHS,
     d=DIMENSIONS,
-    half=Sweep(128, 512, points=7, integer=True),
+    half=Sweep(64, 256, points=9, integer=True),
 )
 def quintic(depth: int, d: int, half: Floats) -> Conclusions:
     r"""Eqs. 8 and 11 are compatible: $3 x_+^5 / (1 + x^2)^2$ is coercive with $\beta = d/2 + 5$.
 
-    The eigenvalues soon fall below rounding, so lower bounds on them are followed, on the degrees 256 to 1025.
-    The bounds on the lower degrees must exceed the last of these, and so be positive.
+    The eigenvalues soon fall below rounding, so lower bounds on them are followed, on the degrees 128 to 513
+    and on twice those from $d = 5$. They must have exactly this rate, which rounding noise would not. The
+    bounds on the lower degrees must exceed the last of these, and so be positive.
     """
+    half = half if d < 5 else 2 * half  # the rate sets in later, and so does rounding
     mu = eigenvalue_lower_bounds("quintic", depth, d, 2 * half[-1] + 1)
     return [
-        *coercive(mu, d, d / 2 + 5, half, sharp=False),
-        at_least(mu[:256], mu[-2:].min(), name="low degrees"),
+        *coercive(mu, d, d / 2 + 5, half),
+        at_least(mu[:128], mu[-2:].min(), name="low degrees"),
     ]
 
 

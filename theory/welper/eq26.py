@@ -28,6 +28,7 @@ from theory.welper.network_instances import (
     drawn_loss,
     grid_on,
     over_widths,
+    stable_rate,
     target,
 )
 
@@ -58,14 +59,18 @@ def eq26(
     $\|\theta^{n+1} - \theta^0\|_* \lesssim \gamma m^{-1/2} \sum_{k \le n} \|\kappa^k\|_0$, on real training
     runs. The paper takes this from work on the continuous loss; the sample and kernel losses, with 100
     points, are run too. The distance over the sum is followed along the width, the rate and the steps.
+    The target is close to the initial network, so that the weights stay near their start as Eq. 26 asks.
     """
     rng, grid = np.random.default_rng(seed), grid_on(d)
     loss = continuous_loss(grid) if loss_kind == "continuous" else drawn_loss(loss_kind, d, 100, rng)
-    wanted = target(grid.points)
 
     def ratios(initial: Network, rate: float, counts: Floats | list[int]) -> list[float]:
+        def near(x: Floats) -> Floats:
+            return initial(x) + target(x) / 100
+
+        wanted = near(grid.points)
         path = [
-            network for network, _ in itertools.islice(iterates(initial, target, loss, rate), counts[-1] + 1)
+            network for network, _ in itertools.islice(iterates(initial, near, loss, rate), counts[-1] + 1)
         ]
         features = initial.features(grid.points)
         sums = np.cumsum(grid.norm(np.transpose([network.head(features) - wanted for network in path[:-1]])))
@@ -77,7 +82,9 @@ def eq26(
     return (
         big_o(by_width, m**-0.5, along=m, resolution=NOISY, name="width"),
         big_o(by_rate, gamma, along=gamma, name="learning rate"),
-        big_o(ratios(network, 0.5, steps), 1, along=steps, resolution=NOISY, name="steps"),
+        big_o(
+            ratios(network, stable_rate(network) / 4, steps), 1, along=steps, resolution=NOISY, name="steps"
+        ),
     )
 
 

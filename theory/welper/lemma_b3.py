@@ -90,7 +90,7 @@ def lemma_b3(
         here, there = (summand(rule, f, one, u) for one in (network, pushed(network, 0.01)))
         return [subgaussian_norm(y, rule.weights, 16) for y in (here, there - here)]
 
-    wide_sizes, wide_increments = over_widths(norms, m, d, depth, activation, rng)
+    wide_sizes, wide_increments = over_widths(norms, m, d, depth, activation, rng, 6)
     network = Network.random(d, [32] * depth, activation, rng)
     u = probe(network, s)
     y = summand(rule, target, network, u)

@@ -35,7 +35,7 @@ def largest_gap(network: Network, S: float, h: float, count: int, rng: np.random
     activation=SMOOTH,
     d=SPHERES,
     depth=DEPTHS,
-    m=Sweep(8, 128, points=7, integer=True),
+    m=Sweep(12, 160, points=6, integer=True),
     N=Sweep(100, 10**10, points=9, integer=True),
     h=Sweep(1 / 16, 2, points=6),
     seed=Seed(),

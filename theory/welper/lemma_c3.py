@@ -24,7 +24,7 @@ def operator_norm(network: Network, other: Network, S: float, s: float) -> float
     """The norm of F^S from H^S to H^s, on the grid's degrees."""
     grid = grid_on(network.d)
     w = grid.sobolev
-    return np.linalg.norm(w[:, None] ** s * grid.tangent_operator(network, other) * w**S, 2)
+    return float(np.linalg.norm(w[:, None] ** s * grid.tangent_operator(network, other) * w**S, 2))
 
 
 @claim(

@@ -3,7 +3,7 @@
 import numpy as np
 
 from sims.networks import Network
-from sims.sphere import heat_eigenvalues, heat_norm, laplace_eigenvalues, sobolev_weights
+from sims.sphere import heat_eigenvalues, heat_norm, sobolev_weights
 from sims.support.arrays import Floats
 from theory import Conclusions, Integer, Mutant, Real, Seed, Sweep, big_o, big_theta, claim
 from theory.welper.network_instances import (
@@ -21,7 +21,7 @@ from theory.welper.network_instances import (
 
 def bias(degree: Floats, L: int, d: int) -> Floats:
     """λ² - λ̄² for the heat kernel whose eigenvalue at degree L is 1/e."""
-    lam = heat_eigenvalues(degree, 1 / laplace_eigenvalues(L, d), d)
+    lam = heat_eigenvalues(degree, 1 / (L * (L + d - 2)), d)
     return lam**2 - np.where(degree <= L, lam, np.maximum(lam, 1)) ** 2
 
 
@@ -58,14 +58,14 @@ def lemma_c5(
     $\lesssim C_k^2 (\sqrt{t/N} + t/N) \|\kappa\|_0 \|\kappa\|_S + L^{-s} \|\kappa\|_0 \|\kappa\|_s$.
     The norm of $(M - \bar M^\sharp) F^S$ from $H^S$ to $L_2$ bounds the best constant. It is followed
     along the width, and along $N$ where the bias dominates (Lemma C.4 covers the other end). Its limit for
-    large $N$ is followed along the even levels $L$ up to 12.
+    large $N$ is followed along the even levels $L$ up to 12. The centres are drawn from the nodes.
     """
     rng, grid, fine = np.random.default_rng(seed), grid_on(d), fine_grid_on(d)
-    network, time = Network.random(d, [32] * depth, activation, rng), 1 / laplace_eigenvalues(2, d)
+    network, time = Network.random(d, [32] * depth, activation, rng), 1 / (2 * d)  # level L = 2
 
     def constant(network: Network, count: int) -> float:
         gap = moment_gap(grid, time, count, rng) + np.diag(bias(grid.basis.degrees, 2, d))
-        return np.linalg.norm(gap @ grid.tangent_operator(network) * grid.sobolev ** (share * s), 2)
+        return float(np.linalg.norm(gap @ grid.tangent_operator(network) * grid.sobolev ** (share * s), 2))
 
     bound = heat_norm(time, d, s) ** 2 * (N**-0.5 + 1 / N) + 2**-s
     F = fine.tangent_operator(network) * fine.sobolev ** (share * s)

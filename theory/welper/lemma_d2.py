@@ -21,7 +21,7 @@ TOWARD_ZERO = Sweep(1e-3, 1e-7, points=7)
 
 
 def bounded_form(
-    s: float, activation: str, d: int, depth: int, m: Floats, degree: Floats, seed: int, replicates: int
+    s: float, activation: str, d: int, depth: int, m: Floats, degree: Floats, seed: int
 ) -> Conclusions:
     rng, grid = np.random.default_rng(seed), grid_on(d)
     unit_ball = grid.analysis.T * grid.sobolev**s  # functions of H^-s norm 1, times the quadrature weights
@@ -29,7 +29,7 @@ def bounded_form(
     def best_constant(network: Network) -> float:
         return np.linalg.eigvalsh(unit_ball.T @ network.tangent_kernel(grid.points) @ unit_ball)[-1]
 
-    by_width = over_widths(best_constant, m, d, depth, activation, rng, replicates)
+    by_width = over_widths(best_constant, m, d, depth, activation, rng)
     return (
         big_o(by_width, 1, along=m, resolution=NOISY, name="width"),
         big_o(constants_by_degree(activation, s, degree, rng), 1, along=degree, name="degree"),
@@ -59,7 +59,7 @@ def lemma_d2(s: float, activation: str, d: int, m: Floats, degree: Floats, seed:
     Eq. 32 makes $\dot\sigma(0) = 0$, as for $3 x_+^5 / (1 + x^2)^2$, which is used here at depth 2. The best
     constant is followed along the width and, on the circle, along the degree of $f$ and $g$.
     """
-    return bounded_form(s, activation, d, 2, m, degree, seed, 8)
+    return bounded_form(s, activation, d, 2, m, degree, seed)
 
 
 @claim(
@@ -95,4 +95,4 @@ def use_corrected(
     s: float, activation: str, d: int, depth: int, m: Floats, degree: Floats, seed: int
 ) -> Conclusions:
     r"""The conclusion of Lemma D.2 holds when $\dot\sigma$ is bounded and Lipschitz."""
-    return bounded_form(s, activation, d, depth, m, degree, seed, 4)
+    return bounded_form(s, activation, d, depth, m, degree, seed)

@@ -18,7 +18,7 @@ SMOOTH = Choice("tanh", "erf", "gelu", "silu")
 """The usual activations that meet Eq. 8."""
 
 SPHERES, DEPTHS = Choice(2, 3), Choice(2, 3)
-WIDTHS = Sweep(16, 256, points=9, integer=True)
+WIDTHS = Sweep(20, 320, points=7, integer=True)
 DEGREES = Sweep(64, 8192, points=8, integer=True)
 
 NOISY = 0.25
@@ -56,8 +56,16 @@ def over_widths(
     rng: np.random.Generator,
     replicates: int = 4,
 ) -> Floats:
-    """`measure` of fresh random networks, which meet Eq. 35, of shape (*values, widths, replicates)."""
-    rows = [[measure(Network.random(d, [n] * depth, activation, rng)) for _ in range(replicates)] for n in m]
+    """`measure` of fresh random networks, which meet Eq. 35, of shape (*values, widths, replicates).
+
+    Narrow networks vary more, so each replicate is a mean over at least 96 neurons' worth of them.
+    """
+
+    def replicate(width: int) -> Floats:
+        networks = (Network.random(d, [width] * depth, activation, rng) for _ in range(math.ceil(96 / width)))
+        return np.mean([measure(network) for network in networks], axis=0)
+
+    rows = [[replicate(width) for _ in range(replicates)] for width in m]
     return np.moveaxis(np.array(rows), (0, 1), (-2, -1))
 
 

@@ -137,8 +137,8 @@ def large_step_corrected(share: float, m: int, seed: int) -> Conclusions:
 def smoothness(s: float, activation: str, d: int, m: Floats, seed: int) -> Conclusions:
     r"""On real runs with the sample loss, the $H^s$ error stays bounded.
 
-    At $\gamma = 1/(4\|H\|)$, the least $C$ with $\|\kappa^n\|_s^2 \le C \|\kappa^0\|_s^2$ over 10 steps with
-    100 samples does not grow with the width. Over 128 steps with 400 samples it is 1, as section 2.3 has it.
+    At $\gamma = 1/(4\|H\|)$, the least $C$ with $\|\kappa^n\|_s^2 \le C \|\kappa^0\|_s^2$ over 10 steps
+    with 100 samples does not grow with the width. Over 128 steps with 400 it is 1, as section 2.3 has it.
     """
     return stays_smooth("sample", 100, s, activation, d, m, seed, speed=0.25)
 

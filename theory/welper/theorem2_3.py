@@ -63,8 +63,8 @@ def theorem2_3() -> Conclusions:
     (t, printed, least), (_, _, best) = needed_sizes(0.25, 3), needed_sizes(0.5, 3)
     note(time=t, samples_printed=printed, samples_least=least, samples_at_half=best)
     return untestable(
-        f"with all constants 1 and s = 1/4, Δ < 1 takes t < {t:.1e} and N/τ > {printed:.1e} ({least:.1e} with "
-        f"the least C_k, and {best:.1e} as s tends to 1/2); the width must grow as for Theorem 2.2"
+        f"with all constants 1 and s = 1/4, Δ < 1 takes t < {t:.1e} and N/τ > {printed:.1e} ({least:.1e} "
+        f"with the least C_k, and {best:.1e} as s tends to 1/2); the width must grow as for Theorem 2.2"
     )
 
 
@@ -81,10 +81,10 @@ def theorem2_3() -> Conclusions:
     seed=Seed(),
 )
 def smoothness(s: float, activation: str, d: int, m: Floats, seed: int) -> Conclusions:
-    r"""On real runs with the kernel loss, the $H^s$ error stays bounded, also with more width than samples.
+    r"""On real runs with the kernel loss, the $H^s$ error stays bounded, also when over-parametrised.
 
-    At $\gamma = 1/(4\|H\|)$, the least $C$ with $\|\kappa^n\|_s^2 \le C \|\kappa^0\|_s^2$ over 10 steps with
-    20 centres does not grow with the width. Over 128 steps with 400 centres it is 1, as section 2.3 has it.
+    At $\gamma = 1/(4\|H\|)$, the least $C$ with $\|\kappa^n\|_s^2 \le C \|\kappa^0\|_s^2$ over 10 steps
+    with 20 centres does not grow with the width. Over 128 steps with 400 it is 1, as section 2.3 has it.
     """
     return stays_smooth("kernel", 20, s, activation, d, m, seed, speed=0.25)
 
@@ -147,7 +147,7 @@ def sharp_forms(v: Floats, time: float, power: int) -> Conclusions:
     time=Real(0.01, 0.3, log=True),
 )
 def sharp_form(v: Floats, time: float) -> Conclusions:
-    r"""In the $\sharp$ inner product, $\langle v, Hv \rangle_\sharp = \sum \bar\lambda_l^2 \mu_l v_{lj}^2$.
+    r"""In the $\sharp$ product, $\langle v, Hv \rangle_\sharp = \sum \bar\lambda_l^2 \mu_l v_{lj}^2$.
 
     The left side is $\sum_r \langle v, \partial_r f \rangle_\sharp^2$ at infinite width, by quadrature on the
     circle, for GELU at depth 2 and the heat kernel.
@@ -164,5 +164,5 @@ def sharp_form(v: Floats, time: float) -> Conclusions:
     time=Real(0.01, 0.3, log=True),
 )
 def sharp_form_corrected(v: Floats, time: float) -> Conclusions:
-    r"""In the $\sharp$ inner product, $\langle v, Hv \rangle_\sharp = \sum \bar\lambda_l^4 \mu_l v_{lj}^2$."""
+    r"""In the $\sharp$ product, $\langle v, Hv \rangle_\sharp = \sum \bar\lambda_l^4 \mu_l v_{lj}^2$."""
     return sharp_forms(v, time, 4)

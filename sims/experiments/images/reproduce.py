@@ -11,6 +11,8 @@ from sims.experiments.images.training import train, usable_device
 from sims.experiments.jobs import Progress, run_jobs
 from sims.support.errors import InputError
 
+MOST_STREAMS = 16
+
 
 def check_device(device: str, scheduler: str | None) -> None:
     """Refuse a device that is absent. On a cluster only the workers can tell, so they are asked later."""
@@ -35,6 +37,8 @@ def reproduce(
     The table is written also when training is interrupted, from the runs that had finished.
     """
     check_device(device, scheduler)
+    if device != "cpu" and workers > MOST_STREAMS:
+        raise InputError(f"Expected at most {MOST_STREAMS} for --jobs on a GPU, got {workers}.")
     if strangers := {setup.experiment for setup in setups} - {data.name}:
         raise InputError(f"Expected the data set {strangers.pop()}, got {data.name}.")
     jobs = [job_of(setup, data, device) for setup in setups]

@@ -2,9 +2,11 @@
 
 import io
 import math
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import Any
 
 import torch
@@ -125,7 +127,7 @@ def alone_on(device: torch.device) -> Iterator[None]:
     """Give this thread one core, or a CUDA stream of its own, so that runs in other threads overlap it."""
     if device.type == "cuda":
         torch.backends.cudnn.benchmark = True
-        with torch.cuda.device(device), torch.cuda.stream(torch.cuda.Stream()):
+        with torch.cuda.device(device), torch.cuda.stream(_stream_of(threading.current_thread(), device)):
             yield
         return
     threads = torch.get_num_threads()
@@ -134,6 +136,12 @@ def alone_on(device: torch.device) -> Iterator[None]:
         yield
     finally:
         torch.set_num_threads(threads)
+
+
+@cache
+def _stream_of(thread: threading.Thread, device: torch.device) -> torch.cuda.Stream:
+    """torch deals out 32 streams in turn, so with a new one for each run two threads could come to share."""
+    return torch.cuda.Stream(device)
 
 
 def _network(setup: Setup) -> MnistNetwork | Cifar10Network:

@@ -41,7 +41,7 @@ class Grid:
         _require_counts("--steps", (self.steps,), 1, MOST_STEPS)
         _require_counts("--seed", (self.seed,), 0)
         if not self.loss_kinds or not set(self.loss_kinds) <= {"mse", "kernel"}:
-            raise InputError(f"Expected mse or kernel for --loss, got {self.loss_kinds}.")
+            raise InputError(f"Expected mse or kernel for --loss, got {','.join(self.loss_kinds)!r}.")
         for option, value in (("--learning-rate", self.learning_rate), ("--spread", self.spread)):
             if not 0 < value < 1e30:
                 raise InputError(f"Expected a positive number below 1e30 for {option}, got {value}.")
