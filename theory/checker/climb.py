@@ -46,6 +46,8 @@ def visit_edges(search: Search) -> None:
             for _ in range(0 if search.attempt(unmet).readings else _BISECTIONS):
                 middle = np.where(box.real, box.from_unit((box.to_unit(met) + box.to_unit(unmet)) / 2), met)
                 met, unmet = (middle, unmet) if search.attempt(middle).readings else (met, middle)
+            for _ in range(0 if box.real.all() else _BISECTIONS):  # the edge may suit other integers too
+                search.attempt(np.where(box.real, met, box.from_unit(rng.random(box.size))))
 
 
 def climb(search: Search) -> None:
