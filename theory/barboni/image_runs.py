@@ -1,6 +1,6 @@
 """The stored image runs as the claims read them, and the tolerances, which were fixed before any run."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
@@ -20,6 +20,7 @@ CLEAR = 0.01
 """A difference in accuracy is clear from one point on, and two accuracies are alike within it."""
 
 CLEAR_LOSS_RATIO = 1.5
+"""A training loss is clearly higher than another from this factor on."""
 
 
 def finished(*curves: Setup) -> list[list[Run]]:
@@ -43,10 +44,14 @@ def accuracies(*curves: Setup) -> Floats:
     return np.array([[run.test_accuracy[-1] for run in runs] for runs in finished(*curves)])
 
 
+def extreme(pick: Callable[[Iterable[float]], float], means: Sequence[Estimate]) -> Estimate:
+    """The `max` or the `min` of `means`. A mean of one run leaves it without a limit on that side."""
+    return Estimate(*(pick(getattr(mean, part) for mean in means) for part in ("value", "low", "high")))
+
+
 def best(curves: Iterable[Setup]) -> Estimate:
-    """The highest mean accuracy of `curves`. A curve with one run leaves it without an upper limit."""
-    means = [mean_of(accuracies(curve)[0]) for curve in curves]
-    return Estimate(*(max(getattr(mean, part) for mean in means) for part in ("value", "low", "high")))
+    """The highest mean accuracy of `curves`."""
+    return extreme(max, [mean_of(accuracies(curve)[0]) for curve in curves])
 
 
 def within(estimate: Estimate, centre: float, tolerance: float, name: str) -> list[Conclusion]:
