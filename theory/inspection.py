@@ -109,7 +109,9 @@ class Point:
 
     def __repr__(self) -> str:
         facts = self.claim.facts
-        return "\n".join(terminal.case_lines("At", self.case, facts) + terminal.outcome_lines(self.outcome, facts))
+        return "\n".join(
+            terminal.case_lines("At", self.case, facts) + terminal.outcome_lines(self.outcome, facts)
+        )
 
     def _repr_html_(self) -> str:
         facts = self.claim.facts
@@ -153,13 +155,17 @@ class Inspection:
         return self.point.latex()
 
     def __repr__(self) -> str:
-        return "\n".join([terminal.details(self.result), *terminal.related_lines(self.correction, self.dependents)])
+        return "\n".join(
+            [terminal.details(self.result), *terminal.related_lines(self.correction, self.dependents)]
+        )
 
     def _repr_html_(self) -> str:
         return _html("inspection", result=self.result, correction=self.correction, dependents=self.dependents)
 
 
-def inspect(*targets: str | Path | Claim, seed: int = 0, effort: str = "standard", cold: bool = False) -> Inspection:
+def inspect(
+    *targets: str | Path | Claim, seed: int = 0, effort: str = "standard", cold: bool = False
+) -> Inspection:
     """Judge one claim: `inspect("barboni.theorem4")`, `inspect("mine.py", "mine.lemma")` or `inspect(lemma)`.
 
     `cold` ignores stored witnesses and the ledger.
@@ -176,7 +182,11 @@ def named(targets: Sequence[str]) -> list[Claim]:
         raise InputError("name a claim by its id, or a file of claims: `paper-checks list` shows the ids")
     claims = load(targets)
     exact = [claim.id for claim in claims if claim.id in targets]
-    return [claim for claim in claims if claim.id in exact or not claim.id.startswith(tuple(f"{id}." for id in exact))]
+    return [
+        claim
+        for claim in claims
+        if claim.id in exact or not claim.id.startswith(tuple(f"{id}." for id in exact))
+    ]
 
 
 def the_one(claims: Sequence[Claim]) -> Claim:
@@ -204,7 +214,9 @@ def inspections(claims: Sequence[Claim], settings: Settings, isolated: bool = Tr
         results = [judge(claim, seed=settings.seed, effort=settings.effort) for claim in wanted]
     verdicts |= {result.id: (result.verdict, False) for result in results}
     return [
-        Inspection(claim, result, relations.correction(claim.id, verdicts), relations.dependents(claim.id, verdicts))
+        Inspection(
+            claim, result, relations.correction(claim.id, verdicts), relations.dependents(claim.id, verdicts)
+        )
         for claim, result in zip(claims, results, strict=False)
     ]
 

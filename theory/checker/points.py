@@ -116,7 +116,9 @@ def _entry(claim: Claim, target: str) -> tuple[str, tuple[int, ...]]:
     """A parameter's name, and the index that may follow it, as in x[0, 2]."""
     match = re.fullmatch(r"\s*(\w+)\s*(?:\[(\s*\d+\s*(?:,\s*\d+\s*)*)\])?\s*", target)
     if not match or match[1] not in claim.spaces:
-        raise InputError(f"{claim.id} has no parameter {target!r}. It has: {', '.join(claim.spaces) or 'none'}")
+        raise InputError(
+            f"{claim.id} has no parameter {target!r}. It has: {', '.join(claim.spaces) or 'none'}"
+        )
     return match[1], tuple(map(int, match[2].split(","))) if match[2] else ()
 
 
@@ -154,7 +156,10 @@ def changed(claim: Claim, params: Mapping[str, Any], changes: Mapping[str, Any])
     for name, space in spaces.items():
         lengths = [params[length] if isinstance(length, str) else length for length in space.shape]
         if space.shape and name not in given and all(np.ndim(length) == 0 for length in lengths):
-            kept = [np.minimum(np.arange(int(n)), size - 1) for n, size in zip(lengths, np.shape(params[name]), strict=True)]
+            kept = [
+                np.minimum(np.arange(int(n)), size - 1)
+                for n, size in zip(lengths, np.shape(params[name]), strict=True)
+            ]
             params[name] = np.array(params[name])[np.ix_(*kept)].tolist()
     return box.params(box.point(params))
 
@@ -180,7 +185,11 @@ class Steps:
 
 
 def along(
-    claim: Claim, params: Mapping[str, Any], target: str, ends: tuple[float, float] | None = None, seed: int = 0
+    claim: Claim,
+    params: Mapping[str, Any],
+    target: str,
+    ends: tuple[float, float] | None = None,
+    seed: int = 0,
 ) -> Steps:
     """Vary one parameter or entry over its range, and close in on the places where the status changes."""
     name, index = _entry(claim, target)

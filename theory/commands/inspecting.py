@@ -21,7 +21,9 @@ def inspect(
     sweep: Annotated[
         str | None, typer.Option(metavar="NAME[=LO:HI]", help="Plot both sides along a parameter.")
     ] = None,
-    plot: Annotated[Path | None, typer.Option(dir_okay=False, help="Also write that plot as an SVG file.")] = None,
+    plot: Annotated[
+        Path | None, typer.Option(dir_okay=False, help="Also write that plot as an SVG file.")
+    ] = None,
     script: Annotated[
         Path | None, typer.Option(dir_okay=False, help="Write a Python file that prints both sides.")
     ] = None,

@@ -81,7 +81,9 @@ class Relations:
     def involved(self, id: str) -> list[str]:
         """The ids whose verdicts `correction` and `dependents` need."""
         users = list(self.users(id))
-        return users + [mended for each in (id, *users) if (mended := each + wording.CORRECTED) in self.claims]
+        return users + [
+            mended for each in (id, *users) if (mended := each + wording.CORRECTED) in self.claims
+        ]
 
     def correction(self, id: str, verdicts: Mapping[str, tuple[str, bool]]) -> Related | None:
         """`verdicts` gives each verdict, and whether it is a recorded one."""

@@ -36,7 +36,9 @@ def proof_graph(results: Sequence[Result]) -> str:
     }
     linked = {name for name, used in uses.items() if used}.union(*uses.values())
     columns = _columns({name: used for name, used in uses.items() if name in linked})
-    heights = {name: 24 + _DOT * -(-sum(r.id != name for r in own) // _DOTS_IN_ROW) for name, own in parts.items()}
+    heights = {
+        name: 24 + _DOT * -(-sum(r.id != name for r in own) // _DOTS_IN_ROW) for name, own in parts.items()
+    }
     spans = [sum(heights[name] + _ROW for name in column) for column in columns]
     bottom, corners = max(spans, default=0), {}
     for at, (column, span) in enumerate(zip(columns, spans, strict=True)):
@@ -53,7 +55,9 @@ def proof_graph(results: Sequence[Result]) -> str:
     arrows = [_arrow(used, name, corners) for name in parts for used in uses[name]]
     boxes = ["".join(_box(name, own, corners[name], heights[name])) for name, own in parts.items()]
     width = across * (_BOX + _GAP) - _GAP + 4
-    return f'<svg class="graph" viewBox="0 0 {width} {bottom}" width="{width}">{"".join(arrows + boxes)}</svg>'
+    return (
+        f'<svg class="graph" viewBox="0 0 {width} {bottom}" width="{width}">{"".join(arrows + boxes)}</svg>'
+    )
 
 
 def _columns(uses: dict[str, list[str]]) -> list[list[str]]:
@@ -91,7 +95,9 @@ def _box(name: str, own: list[Result], corner: tuple[int, int], height: int) -> 
     yield _linked(whole, box + label) if whole else box + label
     for at, part in enumerate(result for result in own if result is not whole):
         row, column = divmod(at, _DOTS_IN_ROW)
-        yield _linked(part, f'<circle class="{tone(part)}" cx="{12 + column * _DOT}" cy="{27 + row * _DOT}" r="4.5"/>')
+        yield _linked(
+            part, f'<circle class="{tone(part)}" cx="{12 + column * _DOT}" cy="{27 + row * _DOT}" r="4.5"/>'
+        )
     yield "</g>"
 
 

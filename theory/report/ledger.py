@@ -28,13 +28,18 @@ def recorded_verdicts(file: Path) -> dict[str, str]:
         return {}
     text = file.read_text(encoding="utf-8", errors="replace")
     if _MARK.format(FORMAT) not in text:
-        raise InputError(f"{file} is not a ledger of format {FORMAT}: it is newer or foreign, so move it away")
+        raise InputError(
+            f"{file} is not a ledger of format {FORMAT}: it is newer or foreign, so move it away"
+        )
     return dict(_ROW.findall(text))
 
 
 def ledger(report: Report) -> str:
     blocks = [*_first_screen(report), *_failures(report), *_unsettled(report), *_rows(report)]
-    return "\n\n".join([*filter(None, blocks), *_slips(report), *_survivors(report), _MARK.format(FORMAT)]) + "\n"
+    return (
+        "\n\n".join([*filter(None, blocks), *_slips(report), *_survivors(report), _MARK.format(FORMAT)])
+        + "\n"
+    )
 
 
 def _first_screen(report: Report) -> Iterator[str]:

@@ -85,7 +85,9 @@ def latex_text(text: str) -> str:
         letter, accent = match.groups()
         if accent:
             return rf"\ensuremath{{\{_ACCENTS[accent]}{{{_symbol(letter) or letter}}}}}"
-        return rf"\ensuremath{{{{{_symbol(letter)}}}}}" if _symbol(letter) else _LATEX_TEXT.get(letter, letter)
+        return (
+            rf"\ensuremath{{{{{_symbol(letter)}}}}}" if _symbol(letter) else _LATEX_TEXT.get(letter, letter)
+        )
 
     return re.sub(f"(.)([{''.join(_ACCENTS)}]?)", spell, re.sub(r"\s+", " ", text))
 

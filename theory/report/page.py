@@ -9,6 +9,7 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
+from sims.support.errors import InputError
 from theory.report import wording
 from theory.report.findings import Report
 from theory.report.graph import proof_graph, tone
@@ -19,6 +20,13 @@ from theory.report.typeset import typeset
 
 NAME = "report.html"
 _TEMPLATES = Path(__file__).with_name("templates")
+_MARK = '<meta name="generator" content="paper-checks">'
+
+
+def check_replaceable(file: Path) -> None:
+    """Other tools write a report.html too."""
+    if file.exists() and _MARK.encode() not in file.read_bytes():
+        raise InputError(f"{file} was not written by paper-checks: move it away, or choose another --out")
 
 
 @cache
@@ -47,14 +55,21 @@ def page(report: Report) -> str:
     from theory.report.reproduced import reproduced
 
     order = [*wording.STANDINGS, "error", "vacuous", "inconclusive", "holds"]
-    sections = {key: [r for r in report.results if (wording.standing(r) or r.verdict) == key] for key in order}
+    sections = {
+        key: [r for r in report.results if (wording.standing(r) or r.verdict) == key] for key in order
+    }
     script = (_TEMPLATES / "page.js").read_text(encoding="utf-8")
     template = _environment().get_template("page.html")
     return template.render(
         report=report,
+        mark=Markup(_MARK),
         sections={key: results for key, results in sections.items() if results},
         paper_of={result.id: paper.name for paper in report.papers for result in paper.results},
-        tables={paper.name: parts for paper in report.papers if paper.shipped and (parts := reproduced(paper.name))},
+        tables={
+            paper.name: parts
+            for paper in report.papers
+            if paper.shipped and (parts := reproduced(paper.name))
+        },
         script=Markup(script),
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )

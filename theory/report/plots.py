@@ -83,7 +83,9 @@ def wants_log(values: Iterable[float], share: float = 1.0) -> bool:
     return bool(positive) and len(positive) >= share * len(finite) and max(positive) > 100 * min(positive)
 
 
-def both_sides(title: str, along: str, x: Sequence[float], lhs: Sequence[float], rhs: Sequence[float]) -> Plot:
+def both_sides(
+    title: str, along: str, x: Sequence[float], lhs: Sequence[float], rhs: Sequence[float]
+) -> Plot:
     curves = [Curve("left side", "left", x, lhs), Curve("right side", "right", x, rhs)]
     return Plot(title, along, "value", curves, log_y=wants_log([*lhs, *rhs]))
 
@@ -125,7 +127,10 @@ def _side_by_side(named: list[tuple[str, Reading]]) -> Plot:
         [r.interval if own == side else None for r, own in zip(readings, on_left, strict=True)]
         for side in (True, False)
     )
-    curves = [Curve("left side", "left", x, lhs, False, left), Curve("right side", "right", x, rhs, False, right)]
+    curves = [
+        Curve("left side", "left", x, lhs, False, left),
+        Curve("right side", "right", x, rhs, False, right),
+    ]
     alike = len({(reading.name, reading.relation) for reading in readings}) == 1
     if not alike:
         names = tuple(f"{wording.SYMBOLS[reading.relation]} {name}" for name, reading in named)

@@ -41,8 +41,12 @@ def paragraph(claim: Facts, case: Case, correction: Related | None) -> str:
         "This was verified in ball arithmetic." if case.certified else "This is a numerical finding.",
     ]
     if correction and correction.verdict == "holds":
-        sentences.append(f"Our search finds no counterexample to this correction. {latex(correction.claim.title)}")
-    return textwrap.fill(" ".join(filter(None, sentences)), 110, break_long_words=False, break_on_hyphens=False)
+        sentences.append(
+            f"Our search finds no counterexample to this correction. {latex(correction.claim.title)}"
+        )
+    return textwrap.fill(
+        " ".join(filter(None, sentences)), 110, break_long_words=False, break_on_hyphens=False
+    )
 
 
 def _number(text: str) -> str:
@@ -52,7 +56,11 @@ def _number(text: str) -> str:
 
 def _name(name: str) -> str:
     stem, digits = re.fullmatch(r"(.*?)(\d*)", name).groups()  # type: ignore[union-attr]
-    stem = latex_text(_GREEK.get(stem, stem)) if len(stem) == 1 or stem in _GREEK else rf"\textit{{{latex_text(stem)}}}"
+    stem = (
+        latex_text(_GREEK.get(stem, stem))
+        if len(stem) == 1 or stem in _GREEK
+        else rf"\textit{{{latex_text(stem)}}}"
+    )
     return stem + f"_{{{digits}}}" * bool(digits)
 
 
@@ -89,7 +97,8 @@ def _violation(reading: Reading) -> str:
     conclusion = "the conclusion" + f" ``{latex_text(reading.name)}''" * bool(reading.name)
     if fit := reading.exponent:
         measured, low, high, claimed = (
-            _number(wording.number(round(power, 3))) for power in (fit.measured, fit.low, fit.high, fit.claimed)
+            _number(wording.number(round(power, 3)))
+            for power in (fit.measured, fit.low, fit.high, fit.claimed)
         )
         return (
             f"Over this range {conclusion} is contradicted: the left side goes like ${_name(fit.along)}^{{{measured}}}$"

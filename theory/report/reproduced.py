@@ -27,13 +27,19 @@ def _images(experiment: str) -> list[str | Table]:
     if not (runs := load_runs(published_results(), experiment)):
         return [_missing(_IMAGES[experiment], experiment)]
     curves = dict.fromkeys(run.setup.curve for run in runs)
-    rows = [[curve.label, *_last_epoch([run for run in runs if run.setup.curve == curve])] for curve in curves]
+    rows = [
+        [curve.label, *_last_epoch([run for run in runs if run.setup.curve == curve])] for curve in curves
+    ]
     header = ["", "runs", "diverged", "test accuracy (%)", "training loss"]
     parts: list[str | Table] = [
-        Table(f"{_IMAGES[experiment]} after the last epoch: mean ± standard deviation over runs", header, [rows])
+        Table(
+            f"{_IMAGES[experiment]} after the last epoch: mean ± standard deviation over runs", header, [rows]
+        )
     ]
     if any(curve.reduced for curve in curves):
-        parts.append("A reduced run is narrower or shorter than the paper's, and does not reproduce its figures.")
+        parts.append(
+            "A reduced run is narrower or shorter than the paper's, and does not reproduce its figures."
+        )
     if unpublished := sorted({name for run in runs for name in run.unpublished}):
         parts.append(f"These data files differ from the published ones: {', '.join(unpublished)}.")
     return parts
@@ -41,8 +47,16 @@ def _images(experiment: str) -> list[str | Table]:
 
 def _last_epoch(runs: list[Run]) -> list[str]:
     finished = [run for run in runs if not run.diverged]
-    accuracies, losses = [100 * run.test_accuracy[-1] for run in finished], [run.train_loss[-1] for run in finished]
-    return [str(len(runs)), str(len(runs) - len(finished)), _spread(accuracies, ".2f"), _spread(losses, ".2g")]
+    accuracies, losses = (
+        [100 * run.test_accuracy[-1] for run in finished],
+        [run.train_loss[-1] for run in finished],
+    )
+    return [
+        str(len(runs)),
+        str(len(runs) - len(finished)),
+        _spread(accuracies, ".2f"),
+        _spread(losses, ".2g"),
+    ]
 
 
 def _spread(values: list[float], form: str) -> str:

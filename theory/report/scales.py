@@ -45,7 +45,9 @@ class Scale:
             values = _round_values(10**self.lo, 10**self.hi)
         values = [value for value in values if self.shows(value) and self.lo <= self._warp(value) <= self.hi]
         digits = next((d for d in range(4, 15) if len({f"{v:.{d}g}" for v in values}) == len(values)), 15)
-        labels = (f"{v:.{digits}g}".replace("e+0", "e").replace("e+", "e").replace("e-0", "e-") for v in values)
+        labels = (
+            f"{v:.{digits}g}".replace("e+0", "e").replace("e+", "e").replace("e-0", "e-") for v in values
+        )
         return list(zip(map(self, values), labels, strict=True))
 
 

@@ -69,14 +69,20 @@ class _Excerpt:
             self.need(file, name)
         self.taken[file] = self.taken.pop(file)  # after the files that it needs
 
-    def _import(self, file: Path, statement: ast.Import | ast.ImportFrom, alias: ast.alias, name: str) -> bool:
+    def _import(
+        self, file: Path, statement: ast.Import | ast.ImportFrom, alias: ast.alias, name: str
+    ) -> bool:
         if (alias.asname or alias.name.partition(".")[0]) not in (name, "*"):
             return False
         plain = isinstance(statement, ast.Import)
         module = alias.name if isinstance(statement, ast.Import) else statement.module or ""
         top, beside = module.partition(".")[0], file.with_name(f"{module}.py")
         if top == "theory":
-            beside = _VOCABULARY if module == top else PACKAGE.parent.joinpath(*module.split(".")).with_suffix(".py")
+            beside = (
+                _VOCABULARY
+                if module == top
+                else PACKAGE.parent.joinpath(*module.split(".")).with_suffix(".py")
+            )
         elif not beside.is_file():
             line = ast.unparse(ast.Import([alias]) if plain else ast.ImportFrom(module, [alias], 0))
             self.imports.add(line)
@@ -87,7 +93,13 @@ class _Excerpt:
             return found
         if alias.name == "*":
             return False
-        if plain or alias.asname or "checker" in module or not beside.is_file() or not self.need(beside, name):
+        if (
+            plain
+            or alias.asname
+            or "checker" in module
+            or not beside.is_file()
+            or not self.need(beside, name)
+        ):
             raise _Entangled(f"{name} has no stand-alone form")
         return True
 
@@ -105,14 +117,18 @@ def _bound_by(statement: ast.stmt) -> set[str]:
         owner = getattr(statement.value.func, "value", None)
         return {owner.id} if isinstance(owner, ast.Name) else set()
     symbols = symtable.symtable(ast.unparse(statement), "", "exec").get_symbols()
-    stored = [n.value for n in ast.walk(statement) if isinstance(n, ast.Subscript) and isinstance(n.ctx, ast.Store)]
+    stored = [
+        n.value for n in ast.walk(statement) if isinstance(n, ast.Subscript) and isinstance(n.ctx, ast.Store)
+    ]
     names = {symbol.get_name() for symbol in symbols if symbol.is_assigned() or symbol.is_imported()}
     is_main = isinstance(statement, ast.If) and "__name__" in ast.unparse(statement.test)
     return set() if is_main else names | {node.id for node in stored if isinstance(node, ast.Name)}
 
 
 def _globals_used(table: symtable.SymbolTable) -> set[str]:
-    own = {symbol.get_name() for symbol in table.get_symbols() if symbol.is_referenced() and symbol.is_global()}
+    own = {
+        symbol.get_name() for symbol in table.get_symbols() if symbol.is_referenced() and symbol.is_global()
+    }
     return own.union(*map(_globals_used, table.get_children()))
 
 
@@ -137,7 +153,10 @@ def _cut(source: str, statement: ast.stmt) -> str:
 
 def _arguments(claim: Claim, params: Mapping[str, Any], excerpt: _Excerpt) -> Iterator[str]:
     for name, entry in params.items():
-        space, text = claim.spaces[name], pformat(entry, width=100, compact=True).replace("\n", "\n" + " " * 8)
+        space, text = (
+            claim.spaces[name],
+            pformat(entry, width=100, compact=True).replace("\n", "\n" + " " * 8),
+        )
         if isinstance(space, Array | Sweep):
             text = f"np.array({text})"
         elif isinstance(space, Choice) and entry in space.labels:
@@ -178,14 +197,19 @@ def _cut_out(claim: Claim, points: Mapping[str, Mapping[str, Any]]) -> tuple[str
         calls.append(f"print({title + ':'!r})\nprint_sides({statement.name}(\n{arguments}))")
     packages = {line.split()[1].partition(".")[0] for line in excerpt.imports}
     needs = "It needs the package paper-checks, for its simulations." if "sims" in packages else ""
-    return needs, ["\n".join(sorted(excerpt.imports, key=lambda line: line.split()[1])), *excerpt.code(), *calls]
+    return needs, [
+        "\n".join(sorted(excerpt.imports, key=lambda line: line.split()[1])),
+        *excerpt.code(),
+        *calls,
+    ]
 
 
 def _through_package(claim: Claim, points: Mapping[str, Mapping[str, Any]]) -> list[str]:
     target = [claim.id] if is_shipped(claim.file) else [str(claim.file), claim.id]
     head = f"from theory import load\nfrom theory.inspection import Point\n\nfor found in load({target!r}):"
     calls = (
-        f"        print({title + ':'!r}, Point.of(found, {dict(params)!r}), sep='\\n')" for title, params in points.items()
+        f"        print({title + ':'!r}, Point.of(found, {dict(params)!r}), sep='\\n')"
+        for title, params in points.items()
     )
     return ["\n".join([head, f"    if found.id == {claim.id!r}:", *calls])]
 
@@ -200,7 +224,10 @@ def script(claim: Claim, points: Mapping[str, Mapping[str, Any]]) -> str:
     try:
         needs, blocks = _cut_out(claim, points)
     except _Entangled as cause:
-        needs, blocks = f"It needs the package paper-checks, because {cause}.", _through_package(claim, points)
+        needs, blocks = (
+            f"It needs the package paper-checks, because {cause}.",
+            _through_package(claim, points),
+        )
     facts = claim.facts
     about = f"{facts.id}{f' ({facts.place})' if facts.place else ''}: both sides, in floating point. {needs}"
     comments = [MARK, "", *textwrap.wrap(about, 108)]

@@ -92,7 +92,9 @@ def print_sides(sides: Any, label: str = "conclusion") -> None:
     lhs, rhs = np.asarray(sides.lhs, dtype=float), np.asarray(sides.rhs, dtype=float)
     if sides.along is not None:
         print(f"  {label}: lhs/rhs should {sides.relation} down the table")
-        rows = zip(*np.broadcast_arrays(sides.along, lhs.reshape(len(lhs), -1).mean(axis=1), rhs), strict=True)
+        rows = zip(
+            *np.broadcast_arrays(sides.along, lhs.reshape(len(lhs), -1).mean(axis=1), rhs), strict=True
+        )
         for x, left, right in rows:
             print(f"    at {x:<11.4g} lhs = {left:<12.6g} rhs = {right:<12.6g} lhs/rhs = {left / right:.4g}")
         return

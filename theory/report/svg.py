@@ -21,7 +21,8 @@ def svg(*plots: Plot) -> str:
     """The plots one under another. It stands alone as a file, and inline in a page."""
     height = _HEIGHT * len(plots)
     panels = "".join(
-        f'<g transform="translate(0 {_HEIGHT * at})">{"".join(_panel(plot))}</g>' for at, plot in enumerate(plots)
+        f'<g transform="translate(0 {_HEIGHT * at})">{"".join(_panel(plot))}</g>'
+        for at, plot in enumerate(plots)
     )
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" class="plot" viewBox="0 0 {_WIDTH} {height}" width="{_WIDTH}"'
@@ -50,12 +51,16 @@ def _panel(plot: Plot) -> Iterator[str]:
         start, end = _x(across(band.start)), _x(across(band.end))
         yield f'<path d="M{start} {_TOP}H{max(end, start + 2)}V{_BOTTOM}H{start}" fill="{_BANDS[band.role][0]}"/>'
     x_ticks = [(across(at), name) for at, name in enumerate(plot.categories)] or across.ticks()
-    lines = [f"M{_x(at)} {_TOP}V{_BOTTOM}" for at, _ in x_ticks] + [f"M{_LEFT} {_y(at)}H{_RIGHT}" for at, _ in up.ticks()]
+    lines = [f"M{_x(at)} {_TOP}V{_BOTTOM}" for at, _ in x_ticks] + [
+        f"M{_LEFT} {_y(at)}H{_RIGHT}" for at, _ in up.ticks()
+    ]
     yield f'<path d="{"".join(lines)}" stroke="#0001"/>'
     frame = f"M{_LEFT} {_TOP}V{_BOTTOM}H{_RIGHT}" + f"M{_LEFT} {_BOTTOM}L{_RIGHT} {_TOP}" * plot.diagonal
     yield f'<path d="{frame}" fill="none" stroke="#888"/>'
     room = (_RIGHT - _LEFT) / len(plot.categories) if plot.categories else _WIDTH
-    yield from (f'<text x="{_x(at)}" y="{_BOTTOM + 15}">{clipped(label, room)}</text>' for at, label in x_ticks)
+    yield from (
+        f'<text x="{_x(at)}" y="{_BOTTOM + 15}">{clipped(label, room)}</text>' for at, label in x_ticks
+    )
     y_labels = "".join(f'<text x="{_LEFT - 5}" y="{_y(at) + 4}">{label}</text>' for at, label in up.ticks())
     yield f'<g text-anchor="end">{y_labels}</g>'
     yield f'<text x="{_x(0.5)}" y="{_HEIGHT - 7}">{clipped(plot.x_label, _WIDTH)}</text>'
@@ -72,7 +77,9 @@ def _curve(curve: Curve, across: Scale, up: Scale) -> Iterator[str]:
     stroke = f'fill="none" stroke="{_COLOURS[curve.role]}" stroke-linecap="round"'
     if curve.joined:
         path = "".join(
-            f"{'L' if before else 'M'}{point}h0" for before, point in zip([None, *points], points, strict=False) if point
+            f"{'L' if before else 'M'}{point}h0"
+            for before, point in zip([None, *points], points, strict=False)
+            if point
         )
         dashes = ' stroke-dasharray="6 5"' * (curve.role == "right")
         yield f'<path d="{path}" {stroke} stroke-width="2"{dashes}/>'

@@ -39,7 +39,9 @@ def sentences(steps: Steps) -> list[str]:
     for stretch in found:
         start, end = (wording.value(value, 7) for value in (stretch.start, stretch.end))
         span = f"{name} = {start}" if start == end else f"{name} from {start} to {end}"
-        lines.append(f"{span}: {wording.STATUSES[stretch.status]}" + f" ({stretch.reason})" * bool(stretch.reason))
+        lines.append(
+            f"{span}: {wording.STATUSES[stretch.status]}" + f" ({stretch.reason})" * bool(stretch.reason)
+        )
     if not any(stretch.status == "fails" for stretch in found):
         return [*lines, f"The bound fails at none of the {len(steps.values)} values tried."]
     if all(stretch.status == "fails" for stretch in found):
@@ -56,7 +58,8 @@ def sweep_plots(steps: Steps) -> list[Plot]:
     readings = [r for outcome in steps.outcomes for r in outcome.case.conclusions if r.relation]
     by_name = {r.name: r for r in sorted(readings, key=lambda reading: reading.state != "broken")}
     plots = [
-        _plot(steps, *_conclusion(steps.outcomes, reading)) for reading in list(by_name.values())[:_MOST_PLOTS]
+        _plot(steps, *_conclusion(steps.outcomes, reading))
+        for reading in list(by_name.values())[:_MOST_PLOTS]
     ]
     stated = [[h for h in outcome.case.hypotheses if h.relation] for outcome in steps.outcomes]
     if broken := next((h for hypotheses in stated for h in hypotheses if not h.met), None):
@@ -70,7 +73,10 @@ def _conclusion(outcomes: list[Outcome], like: Reading) -> tuple[str, list[Any]]
     """Of a rate, the sides are the measured and the claimed exponent."""
     same = [next((r for r in outcome.case.conclusions if r.name == like.name), None) for outcome in outcomes]
     if like.exponent:
-        title = f"{like.name}: " * bool(like.name) + f"exponent of {like.exponent.along}, measured (left) and claimed"
+        title = (
+            f"{like.name}: " * bool(like.name)
+            + f"exponent of {like.exponent.along}, measured (left) and claimed"
+        )
         return title, [r and r.exponent and (r.exponent.measured, r.exponent.claimed) for r in same]
     return claimed(like), [r and (r.lhs, r.rhs) for r in same]
 

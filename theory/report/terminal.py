@@ -66,11 +66,16 @@ def related_lines(correction: Related | None, dependents: Sequence[Related]) -> 
 
     lines = [""]
     if correction:
-        lines += [f"Correction: {outcome(correction)}", *[f"    {correction.claim.title}"] * bool(correction.claim.title)]
+        lines += [
+            f"Correction: {outcome(correction)}",
+            *[f"    {correction.claim.title}"] * bool(correction.claim.title),
+        ]
     lines.append("Used by:" if dependents else "Used by: no other result that is checked")
     lines += [f"    {outcome(user)}" for user in dependents]
     if any(other and other.recorded for other in (correction, *dependents)):
-        lines.append("[ledger]: recorded in paper_checks.md and not judged in this run; --cold judges it anew.")
+        lines.append(
+            "[ledger]: recorded in paper_checks.md and not judged in this run; --cold judges it anew."
+        )
     return lines
 
 
@@ -83,14 +88,17 @@ def outcome_lines(outcome: Outcome, claim: Facts) -> list[str]:
         line += ", and the hypotheses are met" * bool(outcome.case.hypotheses)
         line += ": certified in ball arithmetic" * outcome.case.certified
     return [f"{line}."] + [
-        f"{name} is outside {claim.spaces[name]}, the range that the claim is written for." for name in outcome.outside
+        f"{name} is outside {claim.spaces[name]}, the range that the claim is written for."
+        for name in outcome.outside
     ]
 
 
 def tally(results: Sequence[Result]) -> str:
     """The last line of a run."""
     surprises = ", ".join(result.id for result in results if not result.as_expected)
-    return f"{wording.counts(results)}. " + (f"Not as expected: {surprises}" if surprises else "All as expected.")
+    return f"{wording.counts(results)}. " + (
+        f"Not as expected: {surprises}" if surprises else "All as expected."
+    )
 
 
 def failure(result: Result) -> str:

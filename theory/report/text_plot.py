@@ -18,7 +18,9 @@ def text_plot(plot: Plot) -> str:
         for a, b in itertools.pairwise(points[:] if curve.joined else ()):
             count = round(abs(b[0] - a[0]) * _COLUMNS) + 1 if a and b else 0
             if a and b:
-                points += [(a[0] + (b[0] - a[0]) * i / count, a[1] + (b[1] - a[1]) * i / count) for i in range(count)]
+                points += [
+                    (a[0] + (b[0] - a[0]) * i / count, a[1] + (b[1] - a[1]) * i / count) for i in range(count)
+                ]
         for x, y in filter(None, points):
             row = grid[_cell(y, _ROWS)]
             row[_cell(x, _COLUMNS)] = mark if row[_cell(x, _COLUMNS)] in (" ", mark) else "*"
