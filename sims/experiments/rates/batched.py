@@ -38,8 +38,9 @@ def descend(trials: Sequence[Trial], steps: int, learning_rate: float, device: s
         optimiser.step()
         optimiser.zero_grad()
 
-    if device == "cuda" and steps > WARM_UP:
-        repeat_as_graph(step, steps)
+    if device.startswith("cuda") and steps > WARM_UP:
+        with torch.cuda.device(device):
+            repeat_as_graph(step, steps)
     else:
         for _ in range(steps):
             step()

@@ -32,6 +32,17 @@ def test_it_checks_times_and_trains_until_time_is_up(script, small_data, tmp_pat
     assert (run.setup, len(run.train_loss)) == (Mnist(seed=1), 41)
 
 
+def test_its_check_of_the_rates_passes_and_notices_lost_steps(script, monkeypatch, capsys):
+    small = script.Grid(depths=(3,), widths=(8,), samples=(20,))
+    monkeypatch.setattr(script, "Grid", lambda **_: small)
+    script.check_and_time_rates(torch.device("cpu"), 1)
+    assert capsys.readouterr().out.count("µs a step") == 2
+    descend = script.batched.descend
+    monkeypatch.setattr(script.batched, "descend", lambda trials, n, *rest: descend(trials, n // 2, *rest))
+    with pytest.raises(SystemExit, match="Nothing was trained"):
+        script.check_and_time_rates(torch.device("cpu"), 1)
+
+
 def test_its_check_notices_a_lost_step(script, small_data, monkeypatch):
     class Faulty(Training):
         def __init__(self, setup, data, device):

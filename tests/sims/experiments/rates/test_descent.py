@@ -124,6 +124,16 @@ def test_a_graph_does_the_right_number_of_steps(monkeypatch):
     assert (len(done), len(recorded)) == (20, 1)
 
 
+@pytest.mark.parametrize("device", ["cuda", "cuda:1"])
+def test_every_name_of_a_gpu_trains_by_a_graph_on_that_gpu(device, monkeypatch):
+    monkeypatch.setattr(torch.Tensor, "to", lambda tensor, _: tensor)
+    monkeypatch.setattr(torch.cuda, "device", select := mock.MagicMock())
+    monkeypatch.setattr(batched, "repeat_as_graph", repeat := mock.Mock())
+    batched.descend([draw_trial(cell(), 0)], 20, 0.05, device)
+    select.assert_called_once_with(device)
+    repeat.assert_called_once_with(mock.ANY, 20)
+
+
 def test_a_cell_too_large_for_the_gpu_is_refused(monkeypatch):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
     monkeypatch.setattr(
