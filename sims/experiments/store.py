@@ -77,7 +77,7 @@ def read_record(path: Path) -> Record:
         fields = unseal(path.read_bytes())
         record = Record(**fields)
         proper = Job(record.experiment, record.settings).path(Path())
-        if path.name != proper.name:
+        if path.parts[-2:] != proper.parts:
             raise ValueError(f"its settings are those of {proper}")
     return record
 

@@ -83,6 +83,13 @@ def test_a_newer_or_renamed_record_is_named(tmp_path):
         load_records(tmp_path, "toy")
 
 
+def test_a_record_copied_among_another_experiments_is_named(tmp_path):
+    (tmp_path / "rates").mkdir()
+    shutil.copy(store(tmp_path, {}), tmp_path / "rates")
+    with pytest.raises(InputError, match=r"rates.\w+\.json: its settings are those of toy"):
+        load_records(tmp_path, "rates")
+
+
 def test_reading_and_running_need_no_heavy_import():
     code = "import sys, sims.experiments.jobs, sims.experiments.datasets; print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
