@@ -121,30 +121,42 @@ def pretrained_gap() -> Conclusions:
     return drop_of(0.005, DEPTHS, PRETRAINING_EPOCHS)
 
 
-@finding(
-    "barboni.mnist.channels",
-    place="Appendix A.1, Figure 2",
-    mutants=[Mutant("4 channels ahead of 8", {"narrow, wide = finished": "wide, narrow = finished"})],
-)
-def channels() -> Conclusions:
-    r"""With 4 channels the empirical risk converges clearly less than with 8 or 32, and accuracy is poorer.
-
-    RKHS residuals, $L = 20$, no pretraining. Against each wider model, the last epoch's training loss is 1.5
-    times as high or more (a geometric mean over runs), and the test accuracy is one point lower or more.
-    """
-    four, *wider = (Mnist(layers=20, channels=C) for C in (4, 8, 32))
-    if missing := lacking("--preset figure2", four, *wider):
+def four_channels_behind(channels: int) -> Conclusions:
+    four, wider = Mnist(layers=20, channels=4), Mnist(layers=20, channels=channels)
+    if missing := lacking("--preset figure2", four, wider):
         return missing
-    conclusions = []
-    for other in wider:
-        narrow, wide = finished(four, other)
-        pairs = list(zip(narrow, wide, strict=True))
-        log_ratio = mean_of([np.log(n.train_loss[-1] / w.train_loss[-1]) for n, w in pairs])
-        drop = mean_of([w.test_accuracy[-1] - n.test_accuracy[-1] for n, w in pairs])
-        conclusions += [
-            at_least(
-                log_ratio, np.log(CLEAR_LOSS_RATIO), name=f"log of the risk's ratio to {other.channels}"
-            ),
-            at_least(drop, CLEAR, name=f"accuracy against {other.channels}"),
-        ]
-    return conclusions
+    pairs = list(zip(*finished(four, wider), strict=True))
+    log_ratio = mean_of([np.log(narrow.train_loss[-1] / wide.train_loss[-1]) for narrow, wide in pairs])
+    drop = mean_of([wide.test_accuracy[-1] - narrow.test_accuracy[-1] for narrow, wide in pairs])
+    return (
+        at_least(log_ratio, np.log(CLEAR_LOSS_RATIO), name="logarithm of the ratio of risks"),
+        at_least(drop, CLEAR, name="drop in accuracy"),
+    )
+
+
+@finding(
+    "barboni.mnist.channels.8",
+    place="Appendix A.1, Figure 2",
+    mutants=[Mutant("the two swapped", {"finished(four, wider)": "finished(wider, four)"})],
+)
+def channels_8() -> Conclusions:
+    r"""With 4 channels the empirical risk converges clearly less than with 8, and accuracy is poorer.
+
+    RKHS residuals, $L = 20$, no pretraining. The last epoch's training loss is 1.5 times as high or more
+    (a geometric mean over runs), and the test accuracy is one point lower or more.
+    """
+    return four_channels_behind(8)
+
+
+@finding(
+    "barboni.mnist.channels.32",
+    place="Appendix A.1, Figure 2",
+    mutants=[Mutant("the two swapped", {"finished(four, wider)": "finished(wider, four)"})],
+)
+def channels_32() -> Conclusions:
+    r"""With 4 channels the empirical risk converges clearly less than with 32, and accuracy is poorer.
+
+    RKHS residuals, $L = 20$, no pretraining. The last epoch's training loss is 1.5 times as high or more
+    (a geometric mean over runs), and the test accuracy is one point lower or more.
+    """
+    return four_channels_behind(32)
