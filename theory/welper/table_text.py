@@ -51,6 +51,7 @@ def table_text(depth: int, loss_kind: str) -> Conclusions:
 @claim(
     "welper.table_text.noise",
     place="Section 3",
+    source="ours",
     kind="experiment",
     mutants=[
         Mutant("the noise of 100 trials", {".std(axis=2)": ".std(axis=2) / np.sqrt(5)"}),
