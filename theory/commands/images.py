@@ -116,7 +116,7 @@ def _train(
     if data.unpublished:
         typer.echo(f"Not the published files, and recorded as such: {', '.join(data.unpublished)}.", err=True)
     if device == "cpu" and experiment == "cifar10" and not all(setup.reduced for setup in wanted):
-        typer.echo("A full run takes days on a CPU. `--preset reduced` takes minutes.", err=True)
+        typer.echo("A full run takes days on a CPU. `--preset reduced` takes under an hour.", err=True)
     with progress_bar(experiment) as show:
         finished = reproduce(
             wanted, data, out, device=device, workers=jobs, scheduler=scheduler, on_progress=show

@@ -18,13 +18,13 @@ import torch
     ],
 )
 def test_bad_options_are_refused_before_any_work(command, tmp_path, arguments, message):
-    done = command("reproduce", *arguments.split())
+    done = command("reproduce", *arguments.split(), "--data-dir", tmp_path)
     assert (done.returncode, message in done.stderr, list(tmp_path.iterdir())) == (2, True, [])
 
 
 @pytest.mark.skipif(torch.cuda.is_available(), reason="needs a machine without CUDA")
-def test_cuda_without_cuda_is_an_error(command):
-    done = command("reproduce", "cifar10", "--device", "cuda")
+def test_cuda_without_cuda_is_an_error(command, tmp_path):
+    done = command("reproduce", "cifar10", "--device", "cuda", "--data-dir", tmp_path)
     assert (done.returncode, "CUDA needs a GPU" in done.stderr) == (2, True)
 
 
