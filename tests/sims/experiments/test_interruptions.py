@@ -12,7 +12,11 @@ from pathlib import Path
 
 import pytest
 
+from sims.experiments.images.reproduce import reproduce
+from sims.experiments.images.settings import Mnist
 from sims.experiments.jobs import run_jobs
+from sims.experiments.rates.grid import Grid
+from sims.experiments.rates.training import plan, train_cell
 from sims.experiments.store import Job, load_records
 from sims.support.errors import InputError
 
@@ -180,6 +184,18 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_results(bench, unbroken, 
 
     with pytest.raises(InputError, match="no GPU"):
         run_jobs(refuse, [Job("toy", {})], bench.folder / "other", scheduler=address)
+
+
+def test_the_real_experiments_give_the_local_numbers_on_a_cluster(cluster, small_data, tmp_path):
+    cells = plan([Grid(depths=(3,), widths=(8,), samples=(20,), trials=2, steps=50)])
+    digits = [Mnist(layers=1, channels=4, epochs=2, batch=16)]
+
+    def numbers(folder, scheduler):
+        [run] = reproduce(digits, small_data["mnist"], folder, scheduler=scheduler)
+        records = run_jobs(train_cell, cells, folder, scheduler=scheduler)
+        return list(run.train_loss), [record.result for record in records]
+
+    assert numbers(tmp_path / "there", cluster[0]) == numbers(tmp_path / "here", None)
 
 
 def test_checkpoints_outlive_a_command_and_its_cluster(bench, unbroken, cluster):
