@@ -46,8 +46,9 @@ class PlainNetwork(nn.Module):
         return (1 - share) * self.W[k](hidden) + share * self.W[k + 1](next_hidden)
 
     def forward(self, z):
-        options = {"grid_constructor": lambda *_: torch.linspace(0, 1, self.L + 1)}
-        path = torchdiffeq.odeint(self.field, z, torch.tensor([0.0, 1.0]), method="midpoint", options=options)
+        grid = torch.linspace(0, 1, self.L + 1, device=z.device)
+        options = {"grid_constructor": lambda *_: grid}
+        path = torchdiffeq.odeint(self.field, z, grid[[0, -1]], method="midpoint", options=options)
         return self.B(path[-1])
 
 
@@ -100,3 +101,37 @@ def test_training_step(benchmark, model, layers, channels):
         f"\n{model}, L = {layers}, C = {channels}: {1e3 * ours:.1f} ms against {1e3 * theirs:.1f} ms,"
         f" {theirs / ours:.1f}x; outputs differ by {errors[0]:.1e}, gradients by {errors[1]:.1e}"
     )
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+@pytest.mark.parametrize("model", ["rkhs", "shl"])
+@pytest.mark.parametrize(("device", "steps"), [("cuda:0", 50)])
+def test_epoch_of_one_run(benchmark, model, device, steps):
+    """By the wall clock. The test above checks on the CPU that the two sides compute the same."""
+    draws, setup = torch.Generator().manual_seed(0), Mnist(model=model, layers=20)
+    z = torch.randn(steps * setup.batch, 5, 5, setup.channels, generator=draws)
+    labels = torch.randint(10, (len(z),), generator=draws)
+    loader = torch.utils.data.DataLoader(
+        torch.utils.data.TensorDataset(z.permute(0, 3, 1, 2), labels), setup.batch, shuffle=True
+    )
+
+    def epoch():
+        sgd.epoch(RATE, np.random.default_rng(0))
+
+    def plain_epoch():
+        for inputs, classes in loader:
+            optimiser.zero_grad()
+            loss = nn.functional.cross_entropy(plain(inputs.to(device)), classes.to(device))
+            loss.backward()
+            optimiser.step()
+        loss.item()
+
+    with alone_on(torch.device(device)):
+        network = MnistNetwork(setup).to(device)
+        plain = PlainNetwork(network)
+        sgd = Sgd(network, Examples(z.to(device), labels.to(device)), setup.batch)
+        optimiser = torch.optim.SGD(plain.parameters(), lr=RATE)
+        ours, theirs = (min(timeit.repeat(call, number=1, repeat=2)) / steps for call in (epoch, plain_epoch))
+        benchmark.pedantic(epoch)
+    benchmark.extra_info["speed-up"] = theirs / ours
+    print(f"\n{model} on {device}: {1e3 * ours:.1f} ms against {1e3 * theirs:.1f} ms, {theirs / ours:.1f}x")
