@@ -26,7 +26,9 @@ from theory.barboni.image_runs import (
 
 DEPTHS = (5, 10, 20)
 
-finding = partial(claim, kind="experiment", expected="inconclusive", why="The runs are not all stored yet.")
+TOO_FEW = "The curves that it compares do not all have the two or more runs that an interval needs."
+
+finding = partial(claim, kind="experiment", expected="inconclusive", why=TOO_FEW)
 
 
 def curves(depths: Sequence[int], pretrain: int, models: Sequence[str] = ("rkhs",)) -> list[Mnist]:
@@ -49,7 +51,7 @@ def drop_of(printed: float, depths: Sequence[int], pretrain: int) -> Conclusions
 @finding(
     "barboni.mnist.scratch",
     place="Appendix A.1, Figure 1a",
-    mutants=[Mutant("99% at L = 5", {"0.98": "0.99", "DEPTHS": "[5]"})],
+    mutants=[Mutant("99% at L = 5", {"0.98": "0.99", "DEPTHS": "[5]"}, survives=TOO_FEW)],
 )
 def scratch() -> Conclusions:
     r"""Without pretraining $A$ and $B$, RKHS residuals reach up to 98% test accuracy on MNIST.
@@ -63,7 +65,7 @@ def scratch() -> Conclusions:
 @finding(
     "barboni.mnist.pretrained",
     place="Appendix A.1, Figure 1b",
-    mutants=[Mutant("99.5% at L = 5", {"0.99": "0.995", "DEPTHS": "[5]"})],
+    mutants=[Mutant("99.5% at L = 5", {"0.99": "0.995", "DEPTHS": "[5]"}, survives=TOO_FEW)],
 )
 def pretrained() -> Conclusions:
     r"""With $A$ and $B$ pretrained, RKHS residuals reach more than 99% test accuracy on MNIST.
@@ -77,7 +79,9 @@ def pretrained() -> Conclusions:
 @finding(
     "barboni.mnist.pretrained.improves",
     place="Appendix A.1, Figure 1b",
-    mutants=[Mutant("by two points at L = 5", {"gains), 0)": "gains), 0.02)", "DEPTHS": "[5]"})],
+    mutants=[
+        Mutant("by two points at L = 5", {"gains), 0)": "gains), 0.02)", "DEPTHS": "[5]"}, survives=TOO_FEW)
+    ],
 )
 def improves() -> Conclusions:
     r"""With $A$ and $B$ pretrained, training the RKHS flow still improves on the starting accuracy.
@@ -96,7 +100,7 @@ def improves() -> Conclusions:
 @finding(
     "barboni.mnist.scratch.gap",
     place="Appendix A.1, Figure 1a",
-    mutants=[Mutant("4% at L = 5", {"0.01": "0.04", "DEPTHS": "[5]"})],
+    mutants=[Mutant("4% at L = 5", {"0.01": "0.04", "DEPTHS": "[5]"}, survives=TOO_FEW)],
 )
 def scratch_gap() -> Conclusions:
     r"""Without pretraining, RKHS residuals are 1% less accurate on MNIST than SHL residuals.
@@ -110,7 +114,7 @@ def scratch_gap() -> Conclusions:
 @finding(
     "barboni.mnist.pretrained.gap",
     place="Appendix A.1, Figure 1b",
-    mutants=[Mutant("2% at L = 5", {"0.005": "0.02", "DEPTHS": "[5]"})],
+    mutants=[Mutant("2% at L = 5", {"0.005": "0.02", "DEPTHS": "[5]"}, survives=TOO_FEW)],
 )
 def pretrained_gap() -> Conclusions:
     r"""With pretraining, RKHS residuals are 0.5% less accurate on MNIST than SHL residuals.
@@ -137,7 +141,7 @@ def four_channels_behind(channels: int) -> Conclusions:
 @finding(
     "barboni.mnist.channels.8",
     place="Appendix A.1, Figure 2",
-    mutants=[Mutant("the two swapped", {"finished(four, wider)": "finished(wider, four)"})],
+    mutants=[Mutant("the two swapped", {"finished(four, wider)": "finished(wider, four)"}, survives=TOO_FEW)],
 )
 def channels_8() -> Conclusions:
     r"""With 4 channels the empirical risk converges clearly less than with 8, and accuracy is poorer.
@@ -151,7 +155,7 @@ def channels_8() -> Conclusions:
 @finding(
     "barboni.mnist.channels.32",
     place="Appendix A.1, Figure 2",
-    mutants=[Mutant("the two swapped", {"finished(four, wider)": "finished(wider, four)"})],
+    mutants=[Mutant("the two swapped", {"finished(four, wider)": "finished(wider, four)"}, survives=TOO_FEW)],
 )
 def channels_32() -> Conclusions:
     r"""With 4 channels the empirical risk converges clearly less than with 32, and accuracy is poorer.
