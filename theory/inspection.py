@@ -15,7 +15,7 @@ from theory.checker.results import Case, Result
 from theory.checker.runs import Settings, run_claims
 from theory.report import ledger, sweeps, terminal, wording
 from theory.report.findings import Related, Relations, home
-from theory.report.plots import Plot, plot_of
+from theory.report.plots import Plot, reading_plot
 from theory.report.referee import paragraph
 from theory.report.script import script
 from theory.report.svg import svg
@@ -87,13 +87,17 @@ class Point:
         fixed = [f"Fixed: {wording.parameters(others, self.claim.facts, 6)}"] * bool(others.params)
         cases = [outcome.case for outcome in steps.outcomes]
         lines = fixed + sweeps.sentences(steps)
+        beyond = dict.fromkeys(name for outcome in steps.outcomes for name in outcome.outside)
+        lines += [wording.outside(name, self.claim.facts) for name in beyond]
         return Scan(lines, sweeps.sweep_plots(steps), sweeps.stretches(steps), steps.values, cases)
 
     def _own_sweep(self, name: str) -> Scan:
-        """The claim runs through a Sweep itself. Its constant is hidden, so no single value fails."""
+        """The claim runs through a Sweep itself."""
         values, readings = self.case.params[name], self.case.conclusions
-        plots = [plot_of(Result(self.claim.facts, "", worst=Case({}, [], [r]))) for r in readings if r.series]
+        plots = [reading_plot(reading) for reading in readings]
         lines = [*map(wording.sides, readings), *terminal.outcome_lines(self.outcome, self.claim.facts)]
+        if self.status == "fails" and readings[0].exponent:
+            lines.append(f"The constant is hidden, so the trend fails and no single value of {name} does.")
         stretch = sweeps.Stretch(self.status, values[0], values[-1], self.outcome.reason)
         return Scan(lines, list(filter(None, plots)), [stretch], values, [self.case])
 
@@ -105,7 +109,7 @@ class Point:
         """A paragraph for a referee's report, if the point is a counterexample."""
         if self.status != "fails":
             raise InputError(f"there is no counterexample to write up: here {wording.STATUSES[self.status]}")
-        return paragraph(self.claim.facts, self.case, self.correction)
+        return paragraph(self.claim.facts, self.outcome, self.correction)
 
     def __repr__(self) -> str:
         facts = self.claim.facts
@@ -196,22 +200,29 @@ def the_one(claims: Sequence[Claim]) -> Claim:
     return claims[0]
 
 
-def inspections(claims: Sequence[Claim], settings: Settings, isolated: bool = True) -> list[Inspection]:
+def inspections(
+    claims: Sequence[Claim], settings: Settings, isolated: bool = True, related: bool = True
+) -> list[Inspection]:
     """The claims are always judged. A related claim of a paper is looked up in the ledger, if that has it.
 
-    Unless `isolated` they are judged in this process, as those of a notebook must be.
+    Unless `isolated` they are judged in this process, as those of a notebook must be. Unless `related` the
+    corrections and the dependents are left out.
     """
-    known = {other.id: other for claim in claims for other in _neighbours(claim)} | {c.id: c for c in claims}
+    neighbours = [other for claim in claims for other in _neighbours(claim)] if related else []
+    known = {claim.id: claim for claim in (*neighbours, *claims)}
     relations = Relations(claim.facts for claim in known.values())
     involved = dict.fromkeys(id for claim in claims for id in relations.involved(claim.id))
     shipped = [] if settings.cold else [id for id in involved if is_shipped(known[id].file)]
-    recorded = ledger.recorded_verdicts(ledger.COMMITTED) if shipped else {}
+    recorded = ledger.recorded_verdicts(ledger.committed()) if shipped else {}
     verdicts = {id: (recorded[id], True) for id in shipped if id in recorded}
     wanted = list(dict.fromkeys([*claims, *(known[id] for id in involved if id not in verdicts)]))
     if isolated:
         results = run_claims(wanted, settings)
     else:
-        results = [judge(claim, seed=settings.seed, effort=settings.effort) for claim in wanted]
+        results = [
+            judge(claim, seed=settings.seed, effort=settings.effort, witnesses=settings.task(claim).witnesses)
+            for claim in wanted
+        ]
     verdicts |= {result.id: (result.verdict, False) for result in results}
     return [
         Inspection(

@@ -63,9 +63,11 @@ def evaluate(claim: Claim, params: Mapping[str, Any], seed: int = 0) -> Outcome:
     statement = Statement(claim)
     point = statement.box.point(params)
     with undisturbed(derive(seed, claim.id)):
-        search = Search(statement, 1, generator(seed, claim.id))
+        search = Search(statement, claim.evaluations, generator(seed, "replay"))
         try:
             trial = search.attempt(point)
+            if not trial.readings:
+                statement.run(point, Trace())  # a search passes over a division by zero in a hypothesis
         except Failure as failure:
             return Outcome("error", Case(statement.box.params(point)), str(failure), outside)
         if trial.readings:
@@ -74,7 +76,8 @@ def evaluate(claim: Claim, params: Mapping[str, Any], seed: int = 0) -> Outcome:
             trial.readings = trial.readings or readings  # balls cannot decide the edge of a hypothesis
             result = conclude(search, None)
             assert result.worst
-            return Outcome(STATUS_OF[result.verdict], result.worst, result.reason, outside)
+            reason = result.worst.conclusions[-1].why if result.verdict == "vacuous" else result.reason
+            return Outcome(STATUS_OF[result.verdict], result.worst, reason, outside)
         strict, lenient = describe(statement, trial), _Lenient(claim)
         try:
             beyond = Search(lenient, 1, search.rng).attempt(point)
@@ -155,7 +158,12 @@ def changed(claim: Claim, params: Mapping[str, Any], changes: Mapping[str, Any])
     box = Statement(replace(claim, spaces=spaces)).box  # refuses an array that is too large
     for name, space in spaces.items():
         lengths = [params[length] if isinstance(length, str) else length for length in space.shape]
-        if space.shape and name not in given and all(np.ndim(length) == 0 for length in lengths):
+        if not space.shape or any(map(np.ndim, lengths)):
+            continue
+        if name in given and np.shape(params[name]) != tuple(lengths):
+            expected = tuple(map(int, lengths))
+            raise InputError(f"{name} must have the shape {expected} here, got {np.shape(params[name])}")
+        if name not in given:
             kept = [
                 np.minimum(np.arange(int(n)), size - 1)
                 for n, size in zip(lengths, np.shape(params[name]), strict=True)

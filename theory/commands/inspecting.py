@@ -47,7 +47,8 @@ def inspect(
     if script and script.is_file() and script.stat().st_size and not _is_exported(script):
         raise InputError(f"{script} exists and is not an exported script: choose another name")
 
-    found = inspections(claims, Settings(seed, effort, jobs, cold, time_limit))
+    settings = Settings(seed, effort, jobs, cold, time_limit)
+    found = inspections(claims, settings, related=latex or not (values or swept))
     subject = found[0].at(values) if values else found[0]
     shown: list[object] = list(found)
     if values or swept:

@@ -30,14 +30,22 @@ class Paper:
         return [r for standing in standings for r in self.results if wording.standing(r) == standing]
 
     @property
+    def headlines(self) -> list[Result]:
+        return self.graded(*wording.GRAVE)
+
+    @property
+    def lesser(self) -> dict[str, str]:
+        """For each lesser grade that occurs, how many statements fail with it."""
+        counts = {grade: len(self.graded(grade)) for grade in wording.LESSER_GRADES}
+        return {grade: wording.plural(count, grade) for grade, count in counts.items() if count}
+
+    @property
     def summary(self) -> str:
-        """One sentence on what fails as printed, short of a false statement."""
-        found = [(len(self.graded(grade)), grade) for grade in wording.LESSER_GRADES]
-        lesser = ", ".join(wording.plural(count, grade) for count, grade in found if count)
-        if self.graded("false statement", "not graded"):
-            return f"Lesser findings: {lesser}." if lesser else ""
-        checked = "No false statement was found among the claims checked."
-        return f"{checked} Lesser findings: {lesser}." if lesser else checked
+        """What holds. Where nothing could be judged it must not sound like praise."""
+        held, open_ = len(self.having("holds")), sum(len(self.having(verdict)) for verdict in VERDICTS[2:])
+        text = f"{held} of {wording.plural(len(self.results), 'claim')} {'holds' if held == 1 else 'hold'}"
+        text += f", and {open_} could not be settled" * bool(open_)
+        return "No false statement was found. " * bool(held and not self.headlines) + f"{text}."
 
 
 @dataclass(frozen=True)
@@ -129,6 +137,16 @@ class Report:
 
     def dependents(self, result: Result) -> list[Related]:
         return self._relations.dependents(result.id, self._verdicts)
+
+    def consequences(self, result: Result) -> str:
+        """What becomes of the correction of a false statement, and of the numbered results that cite it."""
+        mended, users = (
+            self.correction(result),
+            [user for user in self.dependents(result) if not user.through],
+        )
+        cited = dict.fromkeys(f"{user.claim.place or user.claim.id} ({user.verdict})" for user in users)
+        sentences = [f"Its correction {mended.outcome}."] if mended else []
+        return " ".join(sentences + [f"It is used by {', '.join(cited)}."] * bool(cited))
 
     def path(self, claim: Facts) -> str:
         """The claim's file as seen from the report's folder."""

@@ -14,12 +14,16 @@ from theory.report.findings import Report
 from theory.report.markup import markdown, markdown_text
 
 NAME = "paper_checks.md"
-COMMITTED = PACKAGE.parent / NAME
 FORMAT = 1
 
 _MARK = "<!-- Written by `paper-checks report`, format {}. -->"
 _ROW = re.compile(rf"^\| \[`(.+?)`\]\(\S+\) \| .*? \| \w+ \| \**({'|'.join(VERDICTS)})\b", re.MULTILINE)
 _DIGITS = 6
+
+
+def committed() -> Path:
+    """The ledger of the papers that ship with the project: that of the checkout, or its copy in the wheel."""
+    return PACKAGE / NAME if (PACKAGE / NAME).exists() else PACKAGE.parent / NAME
 
 
 def recorded_verdicts(file: Path) -> dict[str, str]:
@@ -45,38 +49,46 @@ def ledger(report: Report) -> str:
 def _first_screen(report: Report) -> Iterator[str]:
     yield "# What fails, and what holds"
     yield _bullets(
-        f"**Not as expected:** `{result.id}` gave {result.verdict}, and its claim expects {result.claim.expected}."
-        for result in report.surprises
+        f"**Not as expected:** `{r.id}` gave {r.verdict}, and its claim expects {r.claim.expected}."
+        for r in report.surprises
     )
     for paper in report.papers:
         yield f"## {markdown(paper.title)}"
-        yield _bullets(_headline(result) for result in paper.graded("false statement", "not graded"))
-        yield f"{paper.summary} {markdown(paper.caveats)}".strip()
+        yield _bullets(_headline(result, report) for result in paper.headlines)
+        lesser = ", ".join(f"[{count}](#{grade.replace(' ', '-')})" for grade, count in paper.lesser.items())
+        sentences = [paper.summary, f"Lesser findings: {lesser}." * bool(lesser), markdown(paper.caveats)]
+        yield " ".join(filter(None, sentences))
     yield "## Verdicts"
     header, *rows = ([markdown_text(cell) for cell in row] for row in report.verdict_counts)
     yield _table(header, rows)
     yield _bullets(f"**{verdict}:** {meaning}" for verdict, meaning in wording.MEANINGS.items())
-    first = report.results[0]
-    yield f"Judged with seed {first.seed} at {first.effort} effort. `paper-checks inspect ID` shows one claim in full."
+    yield f"{wording.settings(report.results)} `paper-checks inspect ID` shows one claim in full."
 
 
-def _headline(result: Result) -> str:
+def _headline(result: Result, report: Report) -> str:
     claim = result.claim
     anchor = quote(claim.id.lower().replace(".", ""))  # as GitHub makes it from a heading
     name = markdown_text(claim.place or claim.id)
-    return f"**[{name}](#{anchor}) {wording.headline(result)}.** {markdown(claim.why or claim.title)}".strip()
+    opening = f"**[{name}](#{anchor}) {wording.headline(result)}.**"
+    return " ".join(
+        filter(
+            None, (opening, markdown(claim.why or claim.title), markdown_text(report.consequences(result)))
+        )
+    )
 
 
 def _failures(report: Report) -> Iterator[str]:
-    if any(paper.having("refuted") for paper in report.papers):
+    if refuted := [result for result in report.results if result.verdict == "refuted"]:
+        certified = sum(result.certified for result in refuted)
         yield "## Failures"
         yield (
-            f"Witnesses are rounded to {_DIGITS} digits here. A certified one was proved in ball arithmetic; a"
-            " numerical one breaks the bound by more than its estimated error."
+            f"Certified: {certified}. Numerical: {len(refuted) - certified}. A certified witness was proved"
+            " in ball arithmetic. A numerical one breaks the bound by more than its estimated error, or"
+            f" contradicts a rate over the range swept. Witnesses are rounded to {_DIGITS} digits here."
         )
     for standing, meaning in wording.STANDINGS.items():
         if failing := [result for paper in report.papers for result in paper.graded(standing)]:
-            yield f"### {standing.capitalize()} ({len(failing)})"
+            yield f"### {standing.capitalize()}"
             yield meaning
             for result in failing:
                 yield f"#### `{result.id}`"
@@ -85,17 +97,20 @@ def _failures(report: Report) -> Iterator[str]:
 
 def _failure(result: Result, report: Report) -> Iterator[str]:
     claim = result.claim
-    yield f"**{markdown_text(claim.place or 'Statement')}:** {markdown(claim.title)} ({_link(claim, report, 'file')})"
+    place = markdown_text(claim.place or "Statement")
+    yield f"**{place}:** {markdown(claim.title)} ({_link(claim, report, 'file')})"
     label = "Grade" if wording.fails_as_printed(result) else "Source"
     yield f"**{label}:** {wording.standing(result)}. {markdown(claim.why)}".strip()
     case = wording.witnesses(result)[0][1]
     yield f"**Witness:** {markdown_text(wording.parameters(case, claim, _DIGITS))}"
-    yield f"**Sides:** {markdown_text(f'{wording.sides(case.conclusions[0])} ({wording.evidence(result)})')}"
+    evidence = "certified" if result.certified else "numerical"
+    yield f"**Sides ({evidence}):** {markdown_text(wording.sides(case.conclusions[0]))}"
     if mended := report.correction(result):
-        yield f"**Correction:** {markdown(mended.claim.title)} ({_link(mended.claim, report)} {mended.outcome})"
+        outcome = f"{_link(mended.claim, report)} {mended.outcome}"
+        yield f"**Correction:** {markdown(mended.claim.title)} ({outcome})"
     if users := [user for user in report.dependents(result) if not user.through]:
         yield "**Used by:** " + "; ".join(f"`{user.claim.id}`, which {user.outcome}" for user in users)
-    if claim.grade == "false statement" or not claim.grade:
+    if wording.standing(result) in wording.GRAVE:
         command = report.command(result)
         yield f"**Replay:** {markdown_text(command) if '`' in command else f'`{command}`'}"
 
@@ -106,7 +121,7 @@ def _unsettled(report: Report) -> Iterator[str]:
             yield f"## {verdict.capitalize()} ({len(found)})"
             yield _bullets(
                 f"{_named(result.claim, report)} {markdown(wording.explanation(result))}".strip()
-                + f" *This run:* {markdown_text(wording.reason(result))}"
+                + f" *This run:* {markdown(wording.reason(result))}"
                 for result in found
             )
 
@@ -114,8 +129,9 @@ def _unsettled(report: Report) -> Iterator[str]:
 def _rows(report: Report) -> Iterator[str]:
     yield "## Every claim"
     yield (
-        "Cases: those that met the hypotheses, of those tried. Tightness: the ratio of the sides in the worst"
-        " case, where 1 is tight; or a measured exponent with its 95% interval, beside the claimed one."
+        "Place: a statement is the paper's own unless it is marked as reconstructed or as ours. Cases: those"
+        " that met the hypotheses, of those tried. Tightness: the ratio of the sides in the worst case, where"
+        " 1 is tight; or a measured exponent with its 95% interval, beside the claimed one."
     )
     for paper in report.papers:
         yield f"### {markdown_text(paper.name)}"
@@ -127,7 +143,8 @@ def _row(result: Result, report: Report) -> list[str]:
     claim, origin = result.claim, wording.origin(result.claim)
     verdict = result.verdict if result.verdict == "holds" else f"**{result.verdict}**"
     remarks = [claim.grade] * (wording.standing(result) == claim.grade != "")
-    remarks += ["certified"] * result.certified + [f"expected {claim.expected}"] * (not result.as_expected)
+    remarks += ["certified" if result.certified else "numerical"] * (result.verdict == "refuted")
+    remarks += [f"expected {claim.expected}"] * (not result.as_expected)
     return [
         _link(claim, report),
         markdown_text(f"{claim.place} ({origin})".strip() if origin != "printed" else claim.place),
@@ -154,7 +171,8 @@ def _survivors(report: Report) -> list[str]:
     ]
     summary = (
         f"The claims name {wording.plural(total, 'wrong variant')} that the same search must refute;"
-        f" `paper-checks mutants` runs them. Declared to survive: {len(surviving)}."
+        f" `paper-checks mutants` runs them, and fails if one survives that is not explained here."
+        f" Declared to survive: {len(surviving)}."
     )
     return ["## Mutants", summary, *[_bullets(surviving)] * bool(surviving)]
 

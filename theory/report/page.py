@@ -65,11 +65,7 @@ def page(report: Report) -> str:
         mark=Markup(_MARK),
         sections={key: results for key, results in sections.items() if results},
         paper_of={result.id: paper.name for paper in report.papers for result in paper.results},
-        tables={
-            paper.name: parts
-            for paper in report.papers
-            if paper.shipped and (parts := reproduced(paper.name))
-        },
+        tables={paper.name: parts for paper in report.papers if (parts := reproduced(paper))},
         script=Markup(script),
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )

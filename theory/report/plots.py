@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from theory.checker.readings import Reading, Series
@@ -46,6 +46,8 @@ class Plot:
     log_y: bool = False
     diagonal: bool = False
     """Whether to draw y = x, on axes with the same limits."""
+    fails: Literal["above", "below", ""] = ""
+    """The side of that diagonal on which the bound fails."""
     categories: Sequence[str] = ()
     """The names of x = 0, 1, ..., if the horizontal axis is a list."""
     bands: list[Band] = field(default_factory=list)
@@ -59,21 +61,28 @@ def plot_of(result: Result) -> Plot | None:
     """
     if not (result.worst and result.worst.conclusions and (worst := result.worst.conclusions[0]).relation):
         return None
-    if worst.series and "~" in worst.relation:
-        return _rate(worst, worst.series)
-    if len(set(result.cloud)) >= _FEWEST_FOR_CLOUD:
+    if "~" not in worst.relation and len(set(result.cloud)) >= _FEWEST_FOR_CLOUD:
         return _cloud(result, worst)
-    if series := worst.series:
-        return both_sides(claimed(worst), series.along, series.x, series.lhs, series.rhs)
+    if worst.series:
+        return reading_plot(worst)
     named = [(reading.name, reading) for reading in result.worst.conclusions if reading.relation]
     if len(named) == 1:
         named = [(title.lower(), case.conclusions[0]) for title, case in wording.witnesses(result)]
     return _side_by_side(named[:_MOST_CATEGORIES])
 
 
+def reading_plot(reading: Reading) -> Plot | None:
+    """One conclusion along its sweep or its entries, if it has either."""
+    if not (series := reading.series):
+        return None
+    if "~" in reading.relation:
+        return _rate(reading, series)
+    return both_sides(claimed(reading), series.along, series.x, series.lhs, series.rhs)
+
+
 def claimed(reading: Reading) -> str:
     """A title that says how the sides should stand."""
-    return f"{reading.name}: " * bool(reading.name) + f"left {wording.SYMBOLS[reading.relation]} right"
+    return f"left {wording.SYMBOLS[reading.relation]} right" + f": {reading.name}" * bool(reading.name)
 
 
 def wants_log(values: Iterable[float], share: float = 1.0) -> bool:
@@ -104,7 +113,7 @@ def _rate(reading: Reading, series: Series) -> Plot:
         Curve(labels[0], "left", series.x, series.lhs),
         Curve(labels[1], "right", series.x, [constant * value for value in series.rhs]),
     ]
-    title = f"{reading.name}: " * bool(reading.name) + f"measured {wording.SYMBOLS[reading.relation]} claimed"
+    title = f"measured {wording.SYMBOLS[reading.relation]} claimed" + f": {reading.name}" * bool(reading.name)
     return Plot(title, series.along, "value", curves, log_x=True, log_y=True)
 
 
@@ -115,7 +124,12 @@ def _cloud(result: Result, worst: Reading) -> Plot:
         Curve("worst case", "marked", [worst.rhs], [worst.lhs], joined=False),
     ]
     log = min(worst.lhs, worst.rhs) > 0 and wants_log([*lhs, *rhs], share=0.8)
-    return Plot(claimed(worst), "right side", "left side", curves, log, log, diagonal=True)
+    plot = Plot(claimed(worst), "right side", "left side", curves, log, log, diagonal=True)
+    return (
+        plot
+        if worst.relation == "=="
+        else replace(plot, fails="above" if worst.relation == "<=" else "below")
+    )
 
 
 def _side_by_side(named: list[tuple[str, Reading]]) -> Plot:

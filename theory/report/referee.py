@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 
 from theory.checker.claims import Facts
+from theory.checker.points import Outcome
 from theory.checker.readings import Reading
 from theory.checker.results import Case
 from theory.report import wording
 from theory.report.findings import Related
-from theory.report.markup import latex, latex_text
+from theory.report.markup import latex, latex_math, latex_text
 
 _MOST_ENTRIES = 36
 _GREEK = {unicodedata.name(chr(code)).split()[-1].lower(): chr(code) for code in range(0x3B1, 0x3CA)}
@@ -27,8 +28,9 @@ _OPENINGS = {
 }
 
 
-def paragraph(claim: Facts, case: Case, correction: Related | None) -> str:
-    """`case` meets the hypotheses and breaks its first conclusion."""
+def paragraph(claim: Facts, outcome: Outcome, correction: Related | None) -> str:
+    """The case of `outcome` meets the hypotheses and breaks its first conclusion."""
+    case = outcome.case
     origin = wording.origin(claim)
     opening = _OPENINGS.get(claim.grade if origin == "printed" else origin, "{} has a counterexample.")
     sentences = [
@@ -39,6 +41,7 @@ def paragraph(claim: Facts, case: Case, correction: Related | None) -> str:
         _hypotheses(case),
         _violation(case.conclusions[0]),
         "This was verified in ball arithmetic." if case.certified else "This is a numerical finding.",
+        *(rf"\emph{{{latex_text(wording.outside(name, claim))}}}" for name in outcome.outside),
     ]
     if correction and correction.verdict == "holds":
         sentences.append(
@@ -56,9 +59,10 @@ def _number(text: str) -> str:
 
 def _name(name: str) -> str:
     stem, digits = re.fullmatch(r"(.*?)(\d*)", name).groups()  # type: ignore[union-attr]
+    letter = _GREEK.get(stem, stem)
     stem = (
-        latex_text(_GREEK.get(stem, stem))
-        if len(stem) == 1 or stem in _GREEK
+        latex_math(letter).strip()
+        if letter.isalpha() and len(letter) == 1
         else rf"\textit{{{latex_text(stem)}}}"
     )
     return stem + f"_{{{digits}}}" * bool(digits)
@@ -66,8 +70,8 @@ def _name(name: str) -> str:
 
 def _value(entry: Any) -> str:
     if isinstance(entry, list):
-        return "(" + r",\allowbreak ".join(map(_value, entry)) + ")"
-    if isinstance(entry, int | float) and not isinstance(entry, bool):
+        return "(" + (r",\allowbreak " if np.size(entry) > 6 else ", ").join(map(_value, entry)) + ")"
+    if entry in ("inf", "-inf") or (isinstance(entry, int | float) and not isinstance(entry, bool)):
         return _number(wording.value(entry))
     return rf"\text{{{latex_text(str(entry))}}}"
 
@@ -101,9 +105,11 @@ def _violation(reading: Reading) -> str:
             for power in (fit.measured, fit.low, fit.high, fit.claimed)
         )
         return (
-            f"Over this range {conclusion} is contradicted: the left side goes like ${_name(fit.along)}^{{{measured}}}$"
-            rf" (95\% interval for the exponent $[{low}, {high}]$), where the claimed exponent is ${claimed}$."
+            f"Over this range {conclusion} is contradicted: the left side goes like"
+            f" ${{{_name(fit.along)}}}^{{{measured}}}$"
+            rf" (95\% interval for the exponent $[{low}, {high}]$), where the claimed exponent is"
+            f" {wording.allowed_side(reading, fit)}${claimed}$."
         )
     lhs, rhs = map(_number, wording.pair(reading.lhs, reading.rhs))
     should = {"<=": "at most", ">=": "at least", "==": "equal to"}[reading.relation]
-    return f"In {conclusion}, the left side is then ${lhs}$ and should be {should} the right side, which is ${rhs}$."
+    return f"In {conclusion}, the left side is then ${lhs}$ and should be {should} the right side, ${rhs}$."

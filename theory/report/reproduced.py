@@ -5,17 +5,27 @@ import numpy as np
 from sims.experiments.images.results import Run, load_runs
 from sims.experiments.rates.results import load_results
 from sims.support.files import published_results
+from theory.checker.results import Result
+from theory.report.findings import Paper
 from theory.report.rate_tables import Table, rate_tables
 
 _IMAGES = {"mnist": "MNIST", "cifar10": "CIFAR-10"}
 
 
-def reproduced(paper: str) -> list[str | Table]:
-    """Paragraphs and tables for a paper of this package. A missing result is named, with its command."""
-    if paper == "welper":
-        return rate_tables(load_results(published_results())) or [_missing("the rate tables", "rates")]
-    if paper == "barboni":
-        return [part for experiment in _IMAGES for part in _images(experiment)]
+def reproduced(paper: Paper) -> list[str | Table | Result]:
+    """Paragraphs and tables, each experiment with the claims that judge it. A missing one is named."""
+
+    def claims(prefix: str) -> list[Result]:
+        return [result for result in paper.results if result.id.startswith(f"{paper.name}.{prefix}")]
+
+    if paper.shipped and paper.name == "welper":
+        tables = rate_tables(load_results(published_results()))
+        return [*claims("table"), *(tables or [_missing("the rate tables", "rates")])]
+    if paper.shipped and paper.name == "barboni":
+        parts: list[str | Table | Result] = []
+        for experiment in _IMAGES:
+            parts += [*_images(experiment), *claims(experiment)]
+        return parts
     return []
 
 

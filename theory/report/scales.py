@@ -63,8 +63,12 @@ def scales(plot: Plot) -> tuple[Scale, Scale]:
     xs, ys = [x for c in plot.curves for x in c.x], [y for c in plot.curves for y in c.y]
     ys += [end for curve in plot.curves for interval in curve.intervals for end in interval or ()]
     if plot.diagonal:
-        xs = ys = xs + ys
+        return (both := Scale(xs + ys, plot.log_y)), both
+    if plot.log_y and (positive := [y for y in ys if 0 < y < _LARGEST]):  # so that a constant looks flat
+        middle = min(positive) ** 0.5 * max(positive) ** 0.5
+        ys = [*ys, middle / 2, middle * 2]
     if plot.categories:
+        ys = [*ys, 0.0]
         return Scale([-0.5, len(plot.categories) - 0.5], False, 0), Scale(ys, plot.log_y, 0.12)
     return Scale(xs, plot.log_x), Scale(ys, plot.log_y)
 

@@ -3,6 +3,7 @@
 import ast
 import math
 import symtable
+import sys
 import textwrap
 import tokenize
 from collections.abc import Iterator, Mapping
@@ -157,7 +158,10 @@ def _arguments(claim: Claim, params: Mapping[str, Any], excerpt: _Excerpt) -> It
             claim.spaces[name],
             pformat(entry, width=100, compact=True).replace("\n", "\n" + " " * 8),
         )
-        if isinstance(space, Array | Sweep):
+        if isinstance(space, Sweep) and np.array_equal(entry, np.geomspace(entry[0], entry[-1], len(entry))):
+            whole = ".astype(int)" * isinstance(entry[0], int)
+            text = f"np.geomspace({entry[0]!r}, {entry[-1]!r}, {len(entry)}){whole}"
+        elif isinstance(space, Array | Sweep):
             text = f"np.array({text})"
         elif isinstance(space, Choice) and entry in space.labels:
             chosen = space.values[space.labels.index(entry)]
@@ -170,7 +174,7 @@ def _arguments(claim: Claim, params: Mapping[str, Any], excerpt: _Excerpt) -> It
                 text = known[0]
             else:
                 raise _Entangled(f"the value of {name} has no name")
-        yield f"    {name}={text},\n"
+        yield f"{name}={text}"
 
 
 def _is_literal(value: Any) -> bool:
@@ -190,18 +194,22 @@ def _cut_out(claim: Claim, points: Mapping[str, Mapping[str, Any]]) -> tuple[str
     else:
         raise _Entangled("it is not a top-level function")
     excerpt.need(_VOCABULARY, "print_sides")
+    excerpt.need(_VOCABULARY, "np")
     excerpt.take(claim.file, statement)
     calls = []
     for title, params in points.items():
-        arguments = "".join(_arguments(claim, params, excerpt))
-        calls.append(f"print({title + ':'!r})\nprint_sides({statement.name}(\n{arguments}))")
+        arguments = list(_arguments(claim, params, excerpt))
+        if len(listed := ", ".join(arguments)) > 80:
+            listed = "".join(f"\n    {argument}," for argument in arguments) + "\n"
+        calls.append(f"print({title + ':'!r})\nprint_sides({statement.name}({listed}))")
     packages = {line.split()[1].partition(".")[0] for line in excerpt.imports}
     needs = "It needs the package paper-checks, for its simulations." if "sims" in packages else ""
-    return needs, [
-        "\n".join(sorted(excerpt.imports, key=lambda line: line.split()[1])),
-        *excerpt.code(),
-        *calls,
-    ]
+    return needs, ["\n".join(sorted(excerpt.imports, key=_import_order)), *excerpt.code(), "\n".join(calls)]
+
+
+def _import_order(line: str) -> tuple[bool, str]:
+    module = line.split()[1]
+    return module.partition(".")[0] not in sys.stdlib_module_names, module
 
 
 def _through_package(claim: Claim, points: Mapping[str, Mapping[str, Any]]) -> list[str]:
@@ -229,7 +237,8 @@ def script(claim: Claim, points: Mapping[str, Mapping[str, Any]]) -> str:
             _through_package(claim, points),
         )
     facts = claim.facts
-    about = f"{facts.id}{f' ({facts.place})' if facts.place else ''}: both sides, in floating point. {needs}"
+    about = f"{facts.id}{f' ({facts.place})' if facts.place else ''}: both sides, in floating point."
+    about += f" The last digits are rounding. {needs}"
     comments = [MARK, "", *textwrap.wrap(about, 108)]
     comments += ["", *textwrap.wrap(facts.why, 108)] * bool(facts.why)
     return "\n".join(f"# {line}".rstrip() for line in comments) + "\n\n" + "\n\n\n".join(blocks) + "\n"

@@ -1,54 +1,60 @@
 """The vocabulary of a claim in plain NumPy. An exported script gets a copy of the parts that it uses.
 
-Nothing here judges: it prints the sides, and the reader compares them.
+Nothing here judges: a comparison is a line of text with both sides, and the reader compares them.
 """
 
 import traceback
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 
-class Sides(NamedTuple):
-    lhs: Any
-    relation: str
-    rhs: Any
-    name: str
-    along: Any = None
+def compare(lhs: Any, relation: str, rhs: Any, error: Any, name: str) -> str:
+    lhs, rhs, error = np.array(np.broadcast_arrays(lhs, rhs, error), dtype=float).reshape(3, -1)
+    excess = {"<=": lhs - rhs, ">=": rhs - lhs, "==": abs(lhs - rhs)}[relation]
+    at = np.argmax(excess - error)  # of arrays, the entry that is nearest to failing
+    outcome = f"they differ by {excess[at]:.3g}" if relation == "==" else excess[at] <= 0
+    solver = f" (solver error {error[at]:.2g})" if error[at] else ""
+    return f"{name and name + ': '}lhs = {lhs[at]}, rhs = {rhs[at]}; lhs {relation} rhs: {outcome}{solver}"
 
 
-def at_most(lhs: Any, rhs: Any, error: Any = 0, name: str = "") -> Sides:
-    return Sides(lhs, "<=", rhs, name)
+def at_most(lhs: Any, rhs: Any, error: Any = 0, name: str = "") -> str:
+    return compare(lhs, "<=", rhs, error, name)
 
 
-def at_least(lhs: Any, rhs: Any, error: Any = 0, name: str = "") -> Sides:
-    return Sides(lhs, ">=", rhs, name)
+def at_least(lhs: Any, rhs: Any, error: Any = 0, name: str = "") -> str:
+    return compare(lhs, ">=", rhs, error, name)
 
 
-def equal(lhs: Any, rhs: Any, error: Any = 0, name: str = "") -> Sides:
-    return Sides(lhs, "==", rhs, name)
+def equal(lhs: Any, rhs: Any, error: Any = 0, name: str = "") -> str:
+    return compare(lhs, "==", rhs, error, name)
 
 
-def loewner_at_most(lhs: Any, rhs: Any, error: Any = 0, name: str = "") -> Sides:
-    """The two quadratic forms, in the direction where rhs - lhs is least."""
+def loewner_at_most(lhs: Any, rhs: Any, error: Any = 0, name: str = "") -> str:
     lhs, rhs = np.asarray(lhs, dtype=float), np.asarray(rhs, dtype=float)
-    v = np.linalg.eigh(rhs - lhs)[1][:, 0]
-    return Sides(v @ lhs @ v, "<=", v @ rhs @ v, name)
+    v = np.linalg.eigh(rhs - lhs)[1][:, 0]  # the direction in which rhs - lhs is least
+    return compare(v @ lhs @ v, "<=", v @ rhs @ v, error, name)
 
 
-def big_o(measured: Any, claimed: Any, along: Any, name: str = "", **_: Any) -> Sides:
-    return Sides(measured, "stay bounded", claimed, name, along)
+def tabulate(lhs: Any, should: str, rhs: Any, along: Any, name: str) -> str:
+    rows = zip(*np.broadcast_arrays(along, np.reshape(lhs, (len(along), -1)).mean(axis=1), rhs), strict=True)
+    lines = (f"\n    at {x:<11.4g} lhs = {a:<12.6g} rhs = {b:<12.6g} ratio {a / b:.4g}" for x, a, b in rows)
+    return f"{name and name + ': '}the ratio should {should} down the table{''.join(lines)}"
 
 
-def big_omega(measured: Any, claimed: Any, along: Any, name: str = "", **_: Any) -> Sides:
-    return Sides(measured, "stay away from 0", claimed, name, along)
+def big_o(measured: Any, claimed: Any, along: Any, name: str = "", **_: Any) -> str:
+    return tabulate(measured, "stay bounded", claimed, along, name)
 
 
-def big_theta(measured: Any, claimed: Any, along: Any, name: str = "", **_: Any) -> Sides:
-    return Sides(measured, "stay bounded and away from 0", claimed, name, along)
+def big_omega(measured: Any, claimed: Any, along: Any, name: str = "", **_: Any) -> str:
+    return tabulate(measured, "stay away from 0", claimed, along, name)
 
 
-def suffices(claimed: Any, needed: Any, along: Any, name: str = "", **_: Any) -> Sides:
+def big_theta(measured: Any, claimed: Any, along: Any, name: str = "", **_: Any) -> str:
+    return tabulate(measured, "stay bounded and away from 0", claimed, along, name)
+
+
+def suffices(claimed: Any, needed: Any, along: Any, name: str = "", **_: Any) -> str:
     return big_o(needed, claimed, along, name)
 
 
@@ -76,30 +82,15 @@ def note(**values: Any) -> None:
 
 
 def assume(condition: Any, name: str = "", ours: bool = False) -> None:
-    label = f"hypothesis {name or traceback.extract_stack()[-2].line}"
-    if isinstance(condition, Sides):
-        print_sides(condition._replace(name=""), label)
+    label = (name or str(traceback.extract_stack()[-2].line)) + " (ours)" * ours
+    print(
+        f"  hypothesis  {label}:", condition if isinstance(condition, str) else np.all(np.asarray(condition))
+    )
+
+
+def print_sides(found: Any) -> None:
+    if isinstance(found, str):
+        print("  conclusion ", found)
     else:
-        print(f"  {label}: {bool(np.all(condition))}")
-
-
-def print_sides(sides: Any, label: str = "conclusion") -> None:
-    if not isinstance(sides, Sides):
-        for key, part in sides.items() if isinstance(sides, dict) else (("", part) for part in sides):
-            print_sides(part, f"{label} {key}".strip())
-        return
-    label = f"{label} {sides.name}".strip()
-    lhs, rhs = np.asarray(sides.lhs, dtype=float), np.asarray(sides.rhs, dtype=float)
-    if sides.along is not None:
-        print(f"  {label}: lhs/rhs should {sides.relation} down the table")
-        rows = zip(
-            *np.broadcast_arrays(sides.along, lhs.reshape(len(lhs), -1).mean(axis=1), rhs), strict=True
-        )
-        for x, left, right in rows:
-            print(f"    at {x:<11.4g} lhs = {left:<12.6g} rhs = {right:<12.6g} lhs/rhs = {left / right:.4g}")
-        return
-    lhs, rhs = (side.ravel() for side in np.broadcast_arrays(lhs, rhs))
-    excess = {"<=": lhs - rhs, ">=": rhs - lhs, "==": abs(lhs - rhs)}[sides.relation]
-    at = excess.argmax()  # of arrays, the entry with the largest excess
-    outcome = f"they differ by {excess[at]:.3g}" if sides.relation == "==" else bool(excess[at] <= 0)
-    print(f"  {label}: lhs = {lhs[at]}, rhs = {rhs[at]}; lhs {sides.relation} rhs: {outcome}")
+        for part in [f"{key}: {line}" for key, line in found.items()] if isinstance(found, dict) else found:
+            print_sides(part)

@@ -8,6 +8,7 @@ from theory.report.scales import Scale, positions, scales
 
 _WIDTH, _HEIGHT = 420, 290
 _LEFT, _RIGHT, _TOP, _BOTTOM = 66, 408, 44, 250
+_MOST_LABELLED = 3
 _LETTER = 6.2
 """The usual width of a character."""
 
@@ -25,8 +26,8 @@ def svg(*plots: Plot) -> str:
         for at, plot in enumerate(plots)
     )
     return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" class="plot" viewBox="0 0 {_WIDTH} {height}" width="{_WIDTH}"'
-        f' role="img" font-family="sans-serif" font-size="11" fill="#333" text-anchor="middle">'
+        f'<svg xmlns="http://www.w3.org/2000/svg" class="plot" viewBox="0 0 {_WIDTH} {height}"'
+        f' width="{_WIDTH}" role="img" font-family="sans-serif" font-size="11" fill="#333" text-anchor="middle">'
         f'<title>{escape(plots[0].title)}</title><rect width="100%" height="100%" fill="#fff"/>{panels}</svg>'
     )
 
@@ -49,7 +50,12 @@ def _panel(plot: Plot) -> Iterator[str]:
     across, up = scales(plot)
     for band in plot.bands:
         start, end = _x(across(band.start)), _x(across(band.end))
-        yield f'<path d="M{start} {_TOP}H{max(end, start + 2)}V{_BOTTOM}H{start}" fill="{_BANDS[band.role][0]}"/>'
+        outline = f"M{start} {_TOP}H{max(end, start + 2)}V{_BOTTOM}H{start}"
+        yield f'<path d="{outline}" fill="{_BANDS[band.role][0]}"/>'
+    if plot.fails:
+        corner = f"{_LEFT} {_TOP}" if plot.fails == "above" else f"{_RIGHT} {_BOTTOM}"
+        outline = f"M{_LEFT} {_BOTTOM}L{corner}L{_RIGHT} {_TOP}"
+        yield f'<path d="{outline}" fill="{_BANDS["fails"][0]}" opacity=".6"/>'
     x_ticks = [(across(at), name) for at, name in enumerate(plot.categories)] or across.ticks()
     lines = [f"M{_x(at)} {_TOP}V{_BOTTOM}" for at, _ in x_ticks] + [
         f"M{_LEFT} {_y(at)}H{_RIGHT}" for at, _ in up.ticks()
@@ -68,8 +74,20 @@ def _panel(plot: Plot) -> Iterator[str]:
     yield f'<text x="{_WIDTH // 2}" y="15" font-weight="bold">{clipped(plot.title, _WIDTH - 40)}</text>'
     for curve in sorted(plot.curves, key=lambda curve: curve.role != "right"):
         yield from _curve(curve, across, up)
+    if 0 < len(plot.categories) <= _MOST_LABELLED:
+        yield from (label for curve in plot.curves for label in _values(curve, across, up))
+    bands = [band.role for band in plot.bands] + ["fails"] * bool(plot.fails)
     keys = [(_COLOURS[curve.role], curve.label) for curve in plot.curves]
-    yield _legend(keys + list(dict.fromkeys(_BANDS[band.role] for band in plot.bands)), plot.diagonal)
+    yield _legend(keys + [_BANDS[role] for role in dict.fromkeys(bands)], plot.diagonal)
+
+
+def _values(curve: Curve, across: Scale, up: Scale) -> Iterator[str]:
+    """Each side's number stands on that side of its dot."""
+    shift, anchor = (-9, "end") if curve.role == "left" else (9, "start")
+    for value, spot in zip(curve.y, positions(curve, across, up), strict=True):
+        if spot:
+            x, y = _x(spot[0]) + shift, _y(spot[1]) + 4
+            yield f'<text x="{x}" y="{y}" text-anchor="{anchor}">{value:.4g}</text>'
 
 
 def _curve(curve: Curve, across: Scale, up: Scale) -> Iterator[str]:
@@ -89,7 +107,8 @@ def _curve(curve: Curve, across: Scale, up: Scale) -> Iterator[str]:
         yield f'<path d="{dots}" {stroke} stroke-width="{_DOTS[curve.role]}"{faint}/>'
     for x, interval in zip(curve.x, curve.intervals, strict=False):
         if interval:
-            yield f'<path d="M{_x(across(x))} {_y(up(interval[0]))}V{_y(up(interval[1]))}" {stroke} stroke-width="2"/>'
+            low, high = (_y(up(end)) for end in interval)
+            yield f'<path d="M{_x(across(x))} {low}V{high}" {stroke} stroke-width="2"/>'
 
 
 def _legend(keys: Sequence[tuple[str, str]], diagonal: bool) -> str:

@@ -47,10 +47,24 @@ def sentences(steps: Steps) -> list[str]:
     if all(stretch.status == "fails" for stretch in found):
         return [*lines, f"The bound fails at all of the {len(steps.values)} values tried."]
     for before, after in itertools.pairwise(found if steps.ordered else ()):
-        if "fails" in (before.status, after.status):
-            moves, edge = ("rises", after.start) if after.status == "fails" else ("falls", before.end)
-            lines.append(f"The bound starts to fail as {name} {moves} to {wording.value(edge, 5)}.")
+        if after.status == "fails":
+            lines.append(_onset(f"{name} rises", before.end, after.start, before.status))
+        elif before.status == "fails":
+            lines.append(_onset(f"{name} falls", after.start, before.end, after.status))
     return lines
+
+
+def _onset(moves: str, last: float, first: float, status: Status) -> str:
+    """`first` fails, and its neighbour `last` has `status`. The roundest number between them is named."""
+    low, high = sorted((last, first))
+    rounded = (float(f"{low / 2 + high / 2:.{digits}g}") for digits in range(1, 18))
+    edge = next(value for value in (0.0, *rounded, first) if low <= value <= high)
+    where = f"to {first}" if isinstance(first, int) else f"past about {wording.value(edge)}"
+    return (
+        f"The bound starts to fail as {moves} {where}"
+        + ", where the hypotheses are first met" * (status == "unmet")
+        + "."
+    )
 
 
 def sweep_plots(steps: Steps) -> list[Plot]:

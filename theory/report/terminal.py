@@ -47,6 +47,7 @@ def details(result: Result) -> str:
         lines += _labelled(label, f"{standing}. {wording.STANDINGS[standing]}")
     lines += _labelled("Why", wording.explanation(result))
     lines += _labelled("Search", wording.search(result) * bool(result.cases))
+    lines += _labelled("Best found", wording.best_constants(result))
     lines += _labelled("Space", wording.space(claim))
     lines += [line for slip in claim.slips for line in _labelled("Slip", slip)]
     for title, case in wording.witnesses(result):
@@ -85,12 +86,9 @@ def outcome_lines(outcome: Outcome, claim: Facts) -> list[str]:
     if outcome.status == "unmet":
         line += ", so the statement says nothing about this point"
     elif outcome.status == "fails":
-        line += ", and the hypotheses are met" * bool(outcome.case.hypotheses)
+        line += ", and the hypotheses are met" * bool(outcome.case.hypotheses and not outcome.outside)
         line += ": certified in ball arithmetic" * outcome.case.certified
-    return [f"{line}."] + [
-        f"{name} is outside {claim.spaces[name]}, the range that the claim is written for."
-        for name in outcome.outside
-    ]
+    return [f"{line}.", *(wording.outside(name, claim) for name in outcome.outside)]
 
 
 def tally(results: Sequence[Result]) -> str:

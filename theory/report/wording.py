@@ -15,8 +15,11 @@ from theory.checker.results import Case, Result
 
 SYMBOLS = {"<=": "≤", ">=": "≥", "==": "=", "<~": "≲", ">~": "≳", "~": "≍"}
 _LONGEST_LIST = 12
+_ROUNDING = 1e-10
 
 CORRECTED = ".corrected"
+GRAVE = ("false statement", "not graded")
+"""The standings that make a headline."""
 LESSER_GRADES = GRADES[1:]
 STANDINGS = {
     "false statement": "A result of the paper is false as it stands.",
@@ -78,32 +81,77 @@ def pair(lhs: float, rhs: float) -> tuple[str, str]:
     return number(lhs, digits), number(rhs, digits)
 
 
-def exponent(fit: Exponent) -> str:
+def exponent(reading: Reading, fit: Exponent) -> str:
+    """The measured power with its interval, and the side of the claimed one on which it should lie."""
     measured, low, high, claimed = (
         number(round(x, 3)) for x in (fit.measured, fit.low, fit.high, fit.claimed)
     )
-    return f"exponent of {fit.along}: {measured} [{low}, {high}], claimed {claimed}"
+    return (
+        f"exponent of {fit.along}: {measured} [{low}, {high}], claimed {allowed_side(reading, fit)}{claimed}"
+    )
+
+
+def allowed_side(reading: Reading, fit: Exponent) -> str:
+    """Toward zero, a smaller quantity has a larger exponent."""
+    if reading.relation == "~":
+        return ""
+    return "at most " if (reading.relation == "<~") == (fit.end > fit.start) else "at least "
 
 
 def tightness(reading: Reading) -> str:
     """How close one conclusion came, in a few words."""
-    if reading.exponent:
-        coarse = reading.exponent.resolution
-        return exponent(reading.exponent) + (f", resolution {coarse}" if coarse != 0.1 else "")
+    if fit := reading.exponent:
+        return exponent(reading, fit) + f", resolution {fit.resolution}" * (fit.resolution != 0.1)
     if not reading.relation or reading.state == "trivial" or "~" in reading.relation:
         return "trivial" if reading.state == "trivial" else ""
+    if reading.interval:
+        return f"{number(reading.lhs, 3)} against {number(reading.rhs, 3)}, {_interval(reading.interval)}"
     if reading.relation == "==":
-        return f"difference {number(reading.gap, 2)} (relative {number(abs(reading.score), 2)})"
+        return _difference(reading)
     if reading.state == "level":
         return "equality"
-    if reading.ratio is not None and not reading.interval:
+    if reading.ratio is not None:
         return (
             f"ratio {pair(reading.ratio, 1.0)[0] if reading.state == 'broken' else number(reading.ratio, 4)}"
         )
-    if reading.interval:
-        low, high = (number(limit, 3) for limit in reading.interval)
-        return f"{number(reading.lhs, 3)} against {number(reading.rhs, 3)}, interval [{low}, {high}]"
     return f"margin {number(-reading.gap, 3)}"
+
+
+def _interval(limits: tuple[float, float]) -> str:
+    low, high = (number(limit, 3) for limit in limits)
+    return (
+        f"interval [{low}, {high}]"
+        if math.isfinite(limits[1] - limits[0])
+        else "too few runs for an interval"
+    )
+
+
+def _difference(reading: Reading) -> str:
+    """Of an identity. One that is more than rounding, and is met, shows the error that covers it."""
+    text = f"difference {number(reading.gap, 2)}"
+    if not (reading.gap and (size := max(abs(reading.lhs), abs(reading.rhs)))):
+        return text
+    text += f" (relative {number(reading.gap / size, 2)})"
+    covered = reading.state != "broken" and _ROUNDING * size < reading.gap <= reading.error
+    return text + f", within the error of {number(reading.error, 2)}" * covered
+
+
+def best_constants(result: Result) -> str:
+    """Of a claim that holds: how far each bound could be sharpened, going by the cases tried."""
+    found = []
+    for reading in result.closest if result.verdict == "holds" else ():
+        if fit := reading.exponent:
+            text = f"exponent {number(round(fit.measured, 3))} of {fit.along}"
+            text += f", and the constant {number(fit.constant, 3)} for the claimed rate"
+        elif reading.state == "level" and reading.relation != "==":
+            text = "the bound is attained"
+        elif (ratio := reading.ratio) and reading.rhs and not reading.interval:
+            factor = f"the right side times {number(reading.lhs / reading.rhs, 4)}"
+            text = "the bound is attained" if number(ratio, 4) == "1" else f"{factor} would just do"
+        else:
+            continue
+        found.append(f"{reading.name}: " * bool(reading.name) + text)
+    return "; ".join(found)
 
 
 def closeness(result: Result) -> str:
@@ -124,20 +172,31 @@ def sides(reading: Reading) -> str:
     if not reading.relation:
         return label + reading.why
     if fit := reading.exponent:
-        span = f"{number(fit.start)} to {number(fit.end)}"
-        return f"{label}{exponent(fit)}, over {span}; best constant {number(fit.constant, 3)}"
+        span, constant = f"{number(fit.start)} to {number(fit.end)}", number(fit.constant, 3)
+        if reading.state == "broken":  # no constant is the best one
+            return f"{label}{exponent(reading, fit)}, over {span}"
+        return f"{label}{exponent(reading, fit)}, over {span}; best constant {constant}"
     lhs, rhs = pair(reading.lhs, reading.rhs)
-    comment = f", {tightness(reading)}" if tightness(reading) else ""
-    relation = "should be " * (reading.state == "broken") + SYMBOLS[reading.relation]
-    return f"{label}lhs {lhs} {relation} rhs {rhs}{comment}"
+    comment = _interval(reading.interval) if reading.interval else tightness(reading)
+    relation = "should be " * (reading.state in ("broken", "unsettled")) + SYMBOLS[reading.relation]
+    return f"{label}lhs {lhs} {relation} rhs {rhs}" + f", {comment}" * bool(comment)
 
 
 def hypothesis(stated: Hypothesis) -> str:
-    text = stated.text + " (ours)" * stated.ours
+    text = stated.text + " (ours)" * stated.ours + " is NOT MET" * (not stated.met)
     if stated.lhs is not None and stated.rhs is not None:
         lhs, rhs = pair(stated.lhs, stated.rhs)
-        text += f": {lhs} {SYMBOLS.get(stated.relation, '')} {rhs}, margin {number(stated.margin, 3)}"
-    return text if stated.met else f"{text} is NOT MET"
+        relation = "should be " * (not stated.met) + SYMBOLS.get(stated.relation, "")
+        text += f": {lhs} {relation} {rhs}, margin {number(stated.margin, 3)}"
+    return text
+
+
+def outside(name: str, claim: Facts) -> str:
+    """A failure out there is not yet a counterexample."""
+    return (
+        f"{name} lies outside {claim.spaces[name]}, the range that the claim is written for."
+        " A range can stand for a hypothesis: check that the statement allows this."
+    )
 
 
 def evidence(result: Result) -> str:
@@ -179,12 +238,22 @@ def space(claim: Facts) -> str:
 
 def search(result: Result) -> str:
     if result.replayed:
-        return "a stored witness was evaluated again"
+        return "a stored witness was evaluated again; --cold searches anew"
     return f"{cases(result)} cases met the hypotheses"
 
 
 def cases(result: Result) -> str:
     return "stored witness" if result.replayed else f"{result.met} of {result.cases}"
+
+
+def settings(results: Sequence[Result]) -> str:
+    """The seed and the effort. A report that is put together from several runs names each."""
+    runs = Counter((result.seed, result.effort) for result in results).most_common()
+    parts = (
+        f"seed {seed} at {effort} effort" + f" ({plural(count, 'claim')})" * (len(runs) > 1)
+        for (seed, effort), count in runs
+    )
+    return f"Judged with {' and '.join(parts)}."
 
 
 def origin(claim: Facts) -> str:
