@@ -27,7 +27,8 @@ def svg(*plots: Plot) -> str:
     )
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" class="plot" viewBox="0 0 {_WIDTH} {height}"'
-        f' width="{_WIDTH}" role="img" font-family="sans-serif" font-size="11" fill="#333" text-anchor="middle">'
+        f' width="{_WIDTH}" role="img" font-family="sans-serif" font-size="11" fill="#333"'
+        ' text-anchor="middle">'
         f'<title>{escape(plots[0].title)}</title><rect width="100%" height="100%" fill="#fff"/>{panels}</svg>'
     )
 
