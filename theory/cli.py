@@ -2,7 +2,7 @@
 
 import typer
 
-from theory.commands import checking, images, inspecting, rates, reporting
+from theory.commands import checking, figures, images, inspecting, rates, reporting
 from theory.commands.options import refusing_bad_input
 
 app = typer.Typer(
@@ -21,6 +21,7 @@ for group, name, command in (
     (app, "inspect", inspecting.inspect),
     (app, "mutants", checking.mutants),
     (app, "report", reporting.report),
+    (app, "figures", figures.figures),
     (reproduce, "rates", rates.rates),
     (reproduce, "mnist", images.mnist),
     (reproduce, "cifar10", images.cifar10),

@@ -1,0 +1,1 @@
+"""The figures: each is described as a `Chart` of plain data, and `draw` alone knows matplotlib."""
