@@ -8,9 +8,11 @@ import numpy as np
 import scipy
 from numpy.typing import ArrayLike
 
-from sims.kernels.inputs import require_count, require_positive
+from sims.kernels.inputs import MOST_STEPS, as_vector, require_count, require_positive, require_room
 from sims.support.arrays import Floats
 from sims.support.errors import InputError
+
+_FARTHEST = 100  # beyond it the constants of Eq. 9 leave the range of floats
 
 
 class _Well(NamedTuple):
@@ -40,25 +42,24 @@ class Landscape:
     """L(v) = sum of weights_i f(v_i), least at v = 0, where the well f is quadratic, wavy or exponential."""
 
     def __init__(self, well: str, weights: ArrayLike) -> None:
-        if well not in _WELLS:
+        if not isinstance(well, str) or well not in _WELLS:
             raise InputError(f"Expected a well among {', '.join(_WELLS)}, got {well!r}.")
-        self._well, self.weights = _WELLS[well], np.asarray(weights, dtype=float)
-        if self.weights.ndim != 1 or not self.weights.size:
-            raise InputError(f"Expected weights of shape (n,), got {self.weights.shape}.")
+        self._well, self.weights = _WELLS[well], as_vector("weights", weights, positive=True)
         self._least, self._greatest = float(self.weights.min()), float(self.weights.max())
-        require_positive("the least weight", self._least)
-        require_positive("the greatest weight", self._greatest)
 
     def loss(self, v: Floats) -> Floats:
         """L, of shape (...), for v (..., n)."""
-        return self._well.value(v) @ self.weights
+        return self._well.value(self._checked(v)) @ self.weights
 
     def gradient(self, v: Floats) -> Floats:
-        return self.weights * self._well.slope(v)
+        """The gradient of L, of the shape of v."""
+        return self.weights * self._well.slope(self._checked(v))
 
     def constants(self, rho: float) -> tuple[float, float, float]:
         """(m, M, beta) on the ball of radius rho: 2 m L <= |gradient|² <= 2 M L, and L is beta-smooth."""
         require_positive("rho", rho, zero=True)
+        if rho > _FARTHEST and self._well is _WELLS["exponential"]:
+            raise InputError(f"Expected a radius of at most {_FARTHEST} for the exponential well, got {rho}.")
         m, M, beta = self._well.constants(rho)
         return m * self._least, M * self._greatest, beta * self._greatest
 
@@ -66,6 +67,7 @@ class Landscape:
         """The multiple v of `direction` at which sqrt(8 M L(v)) / m = share * R, with rho = |v| + R."""
         require_positive("R", R)
         require_positive("share", share)
+        direction = self._checked(as_vector("direction", direction))
         require_positive("the length of direction", length := float(np.linalg.norm(direction)))
         unit = direction / length
 
@@ -73,15 +75,27 @@ class Landscape:
             m, M, _ = self.constants(math.exp(log_size) + R)
             return math.log(math.sqrt(8 * M * self.loss(math.exp(log_size) * unit)) / m / (share * R))
 
+        if share * R < math.exp(-300) or excess(-300) > 0:
+            raise InputError(f"Expected a start of norm above 1e-130, got R = {R} and share = {share}.")
         return math.exp(scipy.optimize.brentq(excess, -300, math.log(share * R))) * unit
 
     def descend(self, start: Floats, step_size: float, steps: int) -> Floats:
         """The iterates of gradient descent, the start among them, of shape (steps + 1, n)."""
         require_positive("step_size", step_size)
-        require_count("steps", steps, 0)
-        if np.shape(start) != self.weights.shape:
-            raise InputError(f"Expected a start of shape {self.weights.shape}, got {np.shape(start)}.")
-        path = [start]
+        require_count("steps", steps, 0, MOST_STEPS)
+        require_room("a run", steps + 1, len(self.weights), remedy="Take fewer steps.")
+        path = [self._checked(as_vector("start", start))]
         for _ in range(steps):
-            path.append(path[-1] - step_size * self.gradient(path[-1]))
+            path.append(path[-1] - step_size * self.weights * self._well.slope(path[-1]))
+        if not np.isfinite(path[-1]).all():
+            raise InputError(f"Expected a run that stays finite, but steps of {step_size} diverge.")
         return np.array(path)
+
+    def _checked(self, v: ArrayLike) -> Floats:
+        v = np.asarray(v)
+        if v.shape[-1:] != self.weights.shape or v.dtype.kind not in "iufc" or not np.isfinite(v).all():
+            raise InputError(
+                f"Expected finite points of shape (..., {len(self.weights)}), one entry for each weight, "
+                f"got {v.dtype} of shape {v.shape}."
+            )
+        return v

@@ -10,7 +10,7 @@ import scipy
 from numpy.typing import ArrayLike
 
 from sims.kernels import Kernel
-from sims.kernels.inputs import as_points, require_count, require_positive, require_room
+from sims.kernels.inputs import as_matrix, require_count, require_instance, require_positive, require_room
 from sims.support.arrays import Floats
 from sims.support.errors import InputError
 
@@ -29,6 +29,7 @@ def reduced_lifting_matrices(q: int, d: int, d_out: int) -> tuple[Floats, Floats
     descent from v = 0 never leaves that space, so it is the same for these as for the full matrices.
     """
     _require_dimensions(q, d, d_out)
+    require_room("a lifting matrix", d + d_out, max(d, d_out), remedy="Use smaller dimensions.")
     read = _first_rows(q, d, d_out)
     copies_left = float(q // d) - np.count_nonzero(read, axis=0)
     A = np.concatenate([read, q**-0.25 * np.diag(np.sqrt(copies_left))])
@@ -40,14 +41,13 @@ def scaling_matrices(alpha: float, d: int, d_out: int) -> tuple[Floats, Floats]:
     require_positive("alpha", alpha)
     require_count("d", d)
     require_count("d_out", d_out)
+    require_room("a scaling matrix", d + d_out, max(d, d_out), remedy="Use smaller dimensions.")
     return alpha * np.eye(d + d_out, d), alpha * np.eye(d_out, d + d_out, d)
 
 
 def separation(x: ArrayLike) -> float:
     """Delta: the least distance between two rows of x (N, d); infinite for one row."""
-    x = as_points("x", x)
-    if x.ndim != 2:
-        raise InputError(f"Expected x of shape (N, d), got {x.shape}.")
+    x = as_matrix("x", x)
     require_room("distances", len(x), len(x))
     return float(scipy.spatial.distance.pdist(x).min(initial=math.inf))
 
@@ -62,8 +62,8 @@ class Gains(NamedTuple):
     @classmethod
     def of(cls, A: ArrayLike, B: ArrayLike) -> "Gains":
         """The gains of A (q, d) and B (d_out, q). The least is inf |Ax| / |x|: zero for a wide matrix."""
-        A, B = as_points("A", A), as_points("B", B)
-        if A.ndim != 2 or B.ndim != 2 or len(A) != B.shape[1]:
+        A, B = as_matrix("A", A), as_matrix("B", B)
+        if len(A) != B.shape[1]:
             raise InputError(
                 f"Expected A of shape (q, d) and B of shape (d_out, q), got {A.shape}, {B.shape}."
             )
@@ -109,6 +109,8 @@ def convergence_condition(
     the flow can reach. These are valid bounds, so the condition is met only if the paper's is. `kappa` and
     `floor` replace the kernel's constant and that lower bound, as for random features.
     """
+    require_instance("kernel", kernel, Kernel)
+    require_instance("gains", gains, Gains)
     kappa = kernel.kappa if kappa is None else kappa
     require_count("N", N)
     require_positive("R", R)
@@ -116,12 +118,15 @@ def convergence_condition(
     require_positive("delta", delta, zero=True, infinite=True)
     for name, value in {"loss": loss, "R0": R0, "floor": floor or 0.0, **gains._asdict()}.items():
         require_positive(name, value, zero=True)
+    a_min, b_min, b_max = gains
+    if b_min > b_max:
+        raise InputError(f"Expected b_min <= b_max, got {gains}.")
     shrink = math.exp(-kappa * (R + R0))
     if floor is None:
-        floor = kernel.eigenvalue_floor(N, gains.a_min * delta * shrink if gains.a_min * shrink else 0.0)
-    m = gains.b_min**2 * floor * shrink**2 / N
-    M = gains.b_max**2 / shrink**2 if shrink**2 else math.inf
-    return Condition(math.sqrt(8 * M * loss) / m if m else math.inf, R, m, M, floor)
+        floor = kernel.eigenvalue_floor(N, a_min * delta * shrink if a_min * shrink else 0.0)
+    low, high = b_min * shrink, b_max / shrink if shrink else math.inf
+    m, M = low * floor * low / N, high * high
+    return Condition(math.sqrt(8 * loss) * N * (high / low) / low / floor if m else math.inf, R, m, M, floor)
 
 
 def threshold(is_enough: Callable[[float], bool], start: float = 1.0) -> float:
@@ -131,6 +136,8 @@ def threshold(is_enough: Callable[[float], bool], start: float = 1.0) -> float:
     for, which run to dozens of digits.
     """
     require_positive("start", start)
+    if start >= 1e300:
+        raise InputError(f"Expected a start below 1e300, got {start}.")
     rungs = range(math.ceil(1e4 * (math.log(1e300) - math.log(start))))
     least = bisect.bisect(rungs, False, key=lambda rung: is_enough(start * math.exp(rung / 1e4)))
     return start * math.exp(least / 1e4) if least < len(rungs) else math.inf

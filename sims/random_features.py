@@ -8,9 +8,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sims.kernels import Bounds, Kernel
-from sims.kernels.inputs import as_point_pair, as_points, require_count, require_room
+from sims.kernels.inputs import (
+    as_matrix,
+    as_point_pair,
+    as_points,
+    require_count,
+    require_instance,
+    require_room,
+)
 from sims.support.arrays import Floats
-from sims.support.errors import InputError
 
 _RELAXED_UP_TO = 16  # the dimension: the relaxation diagonalises matrices of side q²
 
@@ -23,14 +29,13 @@ class RandomFeatures:
     """
 
     def __init__(self, frequencies: ArrayLike) -> None:
-        self.frequencies = as_points("frequencies", frequencies)
-        if self.frequencies.ndim != 2:
-            raise InputError(f"Expected frequencies of shape (r, q), got {self.frequencies.shape}.")
+        self.frequencies = as_matrix("frequencies", frequencies)
         self.r, self.q = self.frequencies.shape
 
     @classmethod
     def sample(cls, kernel: Kernel, r: int, q: int, rng: np.random.Generator) -> Self:
         """r features on R^q whose kernel tends to `kernel` as r grows."""
+        require_instance("kernel", kernel, Kernel)
         return cls(kernel.frequencies(r, q, rng))
 
     def __call__(self, z: ArrayLike) -> Floats:
@@ -97,7 +102,7 @@ def derivative_bounds(frequencies: ArrayLike, bisections: int = 20) -> tuple[Flo
     for q <= 16, and beyond that is the bound from Cauchy-Schwarz, about sqrt(q / 3) times larger. Fewer
     `bisections` are quicker and give a larger second bound.
     """
-    require_count("bisections", bisections, 0)
+    require_count("bisections", bisections, 0, 64)
     w = as_points("frequencies", frequencies)
     q = w.shape[-1]
     require_room("second moments", *w.shape[:-2], q, q)

@@ -14,7 +14,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sims.kernels.inputs import require_count
+from sims.kernels.inputs import as_floats, as_vector, require_count
 from sims.support.arrays import Floats
 from sims.support.errors import InputError
 
@@ -42,7 +42,7 @@ class TimeGrid:
 
     def __post_init__(self) -> None:
         require_count("order", self.order)
-        breaks = tuple(map(float, self.breaks))
+        breaks = tuple(as_vector("breaks", self.breaks).tolist())
         if breaks[:1] + breaks[-1:] != (0, 1) or not all(a < b for a, b in itertools.pairwise(breaks)):
             raise InputError(f"Expected breaks that increase from 0 to 1, got {self.breaks}.")
         _require_size(len(breaks) - 1, self.order)
@@ -91,7 +91,7 @@ class TimeGrid:
 
     def interpolate(self, values: Floats, times: ArrayLike) -> Floats:
         """The piecewise polynomial through `values` (nodes, ...) at `times`, continuous from the right."""
-        t = np.atleast_1d(np.asarray(times, float))
+        t = np.atleast_1d(as_floats("times", times))
         if t.ndim != 1 or not ((t >= 0) & (t <= 1)).all():
             raise InputError(f"Expected a time, or a list of times, in [0, 1], got {times!r}.")
         return _combine(values, *_stencils(self, t))

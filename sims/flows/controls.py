@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from sims.flows.collocation import ROUNDING, Field, TimeGrid
 from sims.kernels import Kernel
-from sims.kernels.inputs import as_points, require_count, require_room
+from sims.kernels.inputs import as_matrix, as_points, require_count, require_instance, require_room
 from sims.random_features import RandomFeatures
 from sims.support.arrays import Floats
 from sims.support.errors import InputError
@@ -22,7 +22,8 @@ class Control(ABC):
     """v_t(z) = sum over m of b_m(t, z) a_m(t), for scalar functions b and `coefficients` a (nodes, M, q).
 
     Between the nodes of `grid` the parameters are polynomials in t. Controls of one space can be added,
-    subtracted and multiplied by a number, also when their grids differ.
+    subtracted and multiplied by a number, also when their grids differ. `field`, `pullback` and
+    `representer` serve the solver, and check no shapes.
     """
 
     __array_ufunc__ = None  # so that a NumPy number times a control is a control
@@ -48,12 +49,14 @@ class Control(ABC):
         frozen = self._with(
             **{name: self.grid.interpolate(values, [t]) for name, values in self._parameters().items()}
         )
-        return frozen.field(slice(None))(as_points("z", z, self.q)[None])[0]
+        return frozen.field(slice(None))(as_matrix("z", z, self.q)[None])[0]
 
     def on(self, grid: TimeGrid) -> Self:
         """This control at the nodes of another grid. Nothing is lost on a grid that refines its own."""
         if grid == self.grid:
             return self
+        require_instance("grid", grid, TimeGrid)
+        require_room("a control", len(grid.nodes), self.coefficients[0].size, remedy="Use a coarser grid.")
         moved = {name: self.grid.resample(values, grid) for name, values in self._parameters().items()}
         return self._with(grid=grid, **moved)
 
@@ -105,6 +108,7 @@ class Control(ABC):
         return changed
 
     def _aligned(self, other: Self) -> tuple[Self, Self]:
+        require_instance("the other term", other, Control)
         if (self._space, self.q) != (other._space, other.q):
             raise InputError(
                 f"Expected two controls of one space, got {self._space} on R^{self.q} "
@@ -123,6 +127,7 @@ class KernelControl(Control):
     def __init__(
         self, kernel: Kernel, centres: ArrayLike, coefficients: ArrayLike, grid: TimeGrid = DEFAULT_GRID
     ) -> None:
+        require_instance("kernel", kernel, Kernel)
         if kernel.nu <= 1:
             raise InputError(f"Expected nu > 1, so that the fields are Lipschitz, got nu = {kernel.nu}.")
         self.kernel, self.centres = kernel, _at_nodes("centres", centres, grid)
@@ -131,6 +136,7 @@ class KernelControl(Control):
     @classmethod
     def zero(cls, kernel: Kernel, q: int, grid: TimeGrid = DEFAULT_GRID) -> Self:
         require_count("q", q)
+        require_room("a control", q, remedy="Use reduced_lifting_matrices.")
         return cls(kernel, np.zeros((1, q)), np.zeros((1, q)), grid)
 
     def field(self, piece: slice) -> Field:
@@ -177,11 +183,13 @@ class FeatureControl(Control):
     """v_t = W_t phi, with the Frobenius norm. W is (nodes, q, 2r), or (q, 2r) when constant in time."""
 
     def __init__(self, features: RandomFeatures, W: ArrayLike, grid: TimeGrid = DEFAULT_GRID) -> None:
+        require_instance("features", features, RandomFeatures)
         self.features = features
         super().__init__(features, _at_nodes("W", W, grid, (features.q, 2 * features.r)).mT, grid)
 
     @classmethod
     def zero(cls, features: RandomFeatures, grid: TimeGrid = DEFAULT_GRID) -> Self:
+        require_instance("features", features, RandomFeatures)
         return cls(features, np.zeros((features.q, 2 * features.r)), grid)
 
     def field(self, piece: slice) -> Field:
@@ -228,6 +236,7 @@ class LinearControl(Control):
 
 
 def _at_nodes(name: str, values: ArrayLike, grid: TimeGrid, shape: tuple[int, ...] | None = None) -> Floats:
+    require_instance("grid", grid, TimeGrid)
     values = as_points(name, values)
     full = (len(grid.nodes), *(shape or values.shape[-2:]))
     if values.shape not in (full, full[1:]):

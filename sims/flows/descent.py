@@ -10,7 +10,7 @@ import numpy as np
 from sims.flows.controls import Control
 from sims.flows.problem import Problem
 from sims.flows.solver import SAFETY, Solution
-from sims.kernels.inputs import require_count, require_positive
+from sims.kernels.inputs import MOST_STEPS, require_count, require_positive
 from sims.support.arrays import Floats
 
 
@@ -53,7 +53,7 @@ def descend(
     the cost is quadratic in `steps`. A run that blows up raises `UnresolvedFlowError`.
     """
     require_positive("step_size", step_size)
-    require_count("steps", steps, 0)
+    require_count("steps", steps, 0, MOST_STEPS)
     require_positive("stop_below", stop_below, zero=True)
     flow = Solution.on_grid(problem, start)
     travelled, squared_distance, blur = 0.0 * start, 0.0, 0.0

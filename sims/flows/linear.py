@@ -4,6 +4,7 @@ import itertools
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from numbers import Real
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ import scipy
 from numpy.typing import ArrayLike
 
 from sims.flows.problem import Problem
-from sims.kernels.inputs import as_points, require_room
+from sims.kernels.inputs import as_points, require_instance, require_room
 from sims.support.arrays import Floats
 from sims.support.errors import InputError
 
@@ -38,7 +39,7 @@ class LinearFlow:
 
     def gradient_at(self, t: float) -> Floats:
         """The L² gradient at time t, of shape (q, q). It varies within a piece."""
-        if not 0 <= t <= 1:
+        if not (isinstance(t, Real) and 0 <= t <= 1):
             raise InputError(f"Expected a time in [0, 1], got {t}.")
         count = len(self._series)
         part = min(int(t * count), count - 1)
@@ -99,6 +100,7 @@ def resnet(problem: Problem, W: ArrayLike) -> ResNet:
 
 def least_loss(problem: Problem) -> float:
     """L*: the least loss of B U A x over all matrices U, also those that no flow reaches."""
+    require_instance("problem", problem, Problem)
     inputs, outputs = scipy.linalg.orth(problem.starts), scipy.linalg.orth(problem.B)
     misfit = problem.y - inputs @ (inputs.T @ problem.y @ outputs) @ outputs.T
     return float(np.vdot(misfit, misfit)) / (2 * problem.N)
@@ -109,6 +111,7 @@ def compress(problem: Problem) -> Problem:
 
     Its loss is lower by a constant, which is L* when A is injective and B is onto.
     """
+    require_instance("problem", problem, Problem)
     span = scipy.linalg.orth(problem.x)
     if not span.size:
         raise InputError("Expected inputs that are not all zero: a linear model cannot be trained on them.")
@@ -133,6 +136,7 @@ def _partial_products(factors: Floats) -> tuple[Floats, Floats]:
 
 
 def _as_layers(problem: Problem, W: ArrayLike) -> Floats:
+    require_instance("problem", problem, Problem)
     W, q = as_points("W", W), problem.q
     if W.ndim > 3 or W.shape[-2:] != (q, q):
         raise InputError(f"Expected W of shape (layers, {q}, {q}) or ({q}, {q}), got {W.shape}.")

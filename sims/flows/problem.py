@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sims.kernels.inputs import as_points
+from sims.kernels.inputs import as_matrix, require_room
 from sims.lifting import Gains, separation
 from sims.support.arrays import Floats
 from sims.support.errors import InputError
@@ -18,8 +18,8 @@ class Problem:
     """
 
     def __init__(self, A: ArrayLike, B: ArrayLike, x: ArrayLike, y: ArrayLike) -> None:
-        self.A, self.B = as_points("A", A), as_points("B", B)
-        self.x, self.y = as_points("x", x), as_points("y", y)
+        self.A, self.B = as_matrix("A", A), as_matrix("B", B)
+        self.x, self.y = as_matrix("x", x), as_matrix("y", y)
         self.N, self.q, d, d_out = len(self.x), len(self.A), self.A.shape[1], len(self.B)
         shapes = self.A.shape, self.B.shape, self.x.shape, self.y.shape
         if shapes != ((self.q, d), (d_out, self.q), (self.N, d), (self.N, d_out)):
@@ -27,6 +27,7 @@ class Problem:
                 f"Expected A (q, d), B (d_out, q), x (N, d) and y (N, d_out), got {shapes}. "
                 "Put one sample in each row of x and y."
             )
+        require_room("states", self.N, self.q, remedy="Use fewer samples.")
 
     @cached_property
     def starts(self) -> Floats:
@@ -45,6 +46,8 @@ class Problem:
 
     def residuals(self, ends: Floats) -> Floats:
         """B z_1 - y, of shape (N, d_out), for z_1 (N, q)."""
+        if np.shape(ends) != (self.N, self.q):
+            raise InputError(f"Expected end points of shape {self.N, self.q}, got {np.shape(ends)}.")
         return ends @ self.B.T - self.y
 
     def loss(self, ends: Floats) -> float:

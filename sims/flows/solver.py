@@ -10,7 +10,7 @@ import numpy as np
 from sims.flows.collocation import MOST_NODES, ROUNDING, Path, UnresolvedFlowError, integrate
 from sims.flows.controls import Control
 from sims.flows.problem import Problem
-from sims.kernels.inputs import require_positive, require_room
+from sims.kernels.inputs import require_instance, require_positive, require_room
 from sims.support.arrays import Floats
 from sims.support.errors import InputError
 
@@ -38,9 +38,14 @@ class Solution:
     @classmethod
     def on_grid(cls, problem: Problem, control: Control, guess: Floats | None = None) -> "Solution":
         """Solve dz/dt = v_t(z) from z_0 = A x without refining the grid; `guess` is a nearby `z.inside`."""
+        require_instance("problem", problem, Problem)
+        require_instance("control", control, Control)
         if problem.q != control.q:
             raise InputError(f"Expected a control on R^{problem.q}, where A maps to, got R^{control.q}.")
-        require_room("states", len(control.grid.nodes), problem.N, problem.q, remedy="Use fewer samples.")
+        shape = len(control.grid.nodes), problem.N, problem.q
+        require_room("states", *shape, remedy="Use fewer samples.")
+        if guess is not None and np.shape(guess) != shape:
+            raise InputError(f"Expected a guess of shape {shape}, got {np.shape(guess)}.")
         z = integrate(control.grid, control.field, problem.starts, guess=guess, noise=control.flow_rounding())
         return cls(problem, control, z)
 

@@ -50,27 +50,28 @@ def _half_integer(r: Floats, nu: float) -> Floats:
     """A polynomial times an exponential. Temporaries would cost more than the arithmetic."""
     if nu == 0.5:
         return np.exp(-r)
-    limit, rate, leading, *others, constant = _half_integer_constants(nu)
-    r = np.asarray(np.minimum(r, limit))
+    rate, leading, *others, constant = _half_integer_constants(nu)
+    if r.size and r.item(r.argmax()) > _VANISHED:  # looking takes a fifth of the time of clipping
+        r = np.minimum(r, _VANISHED)
     k = leading * r
     for coefficient in others:
         k += coefficient
         k *= r
     k += constant
-    r *= rate
-    k *= np.exp(r, out=r)
+    exponent = np.asarray(rate * r)
+    k *= np.exp(exponent, out=exponent)
     return k
 
 
 @cache
 def _half_integer_constants(nu: float) -> list[Floats]:
-    """Where k has vanished, the exponent's factor, and the coefficients in r from the highest down.
+    """The exponent's factor, and the coefficients in r from the highest down.
 
     They are arrays without axes, which NumPy applies sooner than floats.
     """
     p, scale = int(nu), math.sqrt(2 * nu)
     coefficients = [(2 * scale) ** j * math.comb(p, j) / math.perm(2 * p, j) for j in range(p, -1, -1)]
-    return [np.array(constant) for constant in (_VANISHED, -scale, *coefficients)]
+    return [np.array(constant) for constant in (-scale, *coefficients)]
 
 
 def _log_direct(r: Floats, nu: float) -> Floats:

@@ -13,6 +13,7 @@ from sims.kernels.inputs import (
     as_distances,
     as_point_pair,
     require_count,
+    require_instance,
     require_positive,
     require_room,
     table_shape,
@@ -21,6 +22,8 @@ from sims.support.arrays import Floats
 from sims.support.errors import InputError
 
 _BLOCK_ENTRIES = 2**16  # the temporaries of one block of a Gram matrix stay in cache
+MOST_ORDER = 32
+"""Of a derivative or a moment."""
 
 
 class Bounds(NamedTuple):
@@ -46,6 +49,8 @@ class Kernel:
     def __post_init__(self) -> None:
         require_positive("nu", self.nu, infinite=True)
         require_positive("sigma", self.sigma)
+        if not 1e-100 <= self.sigma <= 1e100:
+            raise InputError(f"Expected sigma in [1e-100, 1e100], got {self.sigma}. Rescale the points.")
 
     def __call__(self, r: ArrayLike) -> Floats:
         """k(r), elementwise."""
@@ -57,7 +62,7 @@ class Kernel:
 
     def derivative(self, r: ArrayLike, order: int) -> Floats:
         """The derivative of k of that order, elementwise. At r = 0 it needs nu > order / 2."""
-        require_count("order", order)
+        require_count("order", order, 1, MOST_ORDER)
         r = as_distances(r)
         self._require_derivative(order, r)
         apart = np.where(r > 0, np.minimum(r, 1e6 / self.sigma), 1.0)
@@ -125,7 +130,7 @@ class Kernel:
 
         The derivative of that order of k at 0 is i^order times this.
         """
-        require_count("order", order, 0)
+        require_count("order", order, 0, MOST_ORDER)
         if self.nu <= order / 2:
             return math.inf
         if order % 2:
@@ -153,6 +158,7 @@ class Kernel:
     def eigenvalue_floor(self, N: int, separation: float) -> float:
         """Gershgorin's lower bound on the Gram spectrum of N points that far apart; exact for N <= 2."""
         require_count("N", N)
+        require_positive("separation", separation, zero=True, infinite=True)
         if N == 2:
             return float(self.complement(separation))
         return max(0.0, 1 - (N - 1) * float(self(separation)))
@@ -165,6 +171,7 @@ class Kernel:
         require_count("r", r)
         require_count("q", q)
         require_room("frequencies", r, q)
+        require_instance("rng", rng, np.random.Generator)
         normal = self.sigma * rng.standard_normal((r, q))
         if self.nu == math.inf:
             return normal

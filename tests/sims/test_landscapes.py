@@ -39,11 +39,19 @@ def test_descent_on_a_quadratic_is_geometric():
     "call",
     [
         lambda: Landscape("cubic", [1]),
+        lambda: Landscape("wavy", [1]).start(np.ones(1), 1e-200, 1),
+        lambda: Landscape("quadratic", [1]).descend(np.ones(1), 10, 1000),
+        lambda: Landscape("wavy", ["heavy"]),
+        lambda: Landscape("wavy", [1, 2]).gradient(np.ones(1)),
+        lambda: Landscape("wavy", [1]).loss(np.array([math.nan])),
+        lambda: Landscape("wavy", [1]).start(np.ones(2), 1, 1),
+        lambda: Landscape("exponential", [1]).constants(1000),
+        lambda: Landscape("wavy", [1]).descend(np.ones(1), 0.1, 10**12),
         lambda: Landscape("wavy", [1, 0]),
         lambda: Landscape("wavy", [1]).start(np.zeros(1), 1, 1),
         lambda: Landscape("wavy", [1]).descend(np.ones(2), 0.1, 3),
     ],
 )
 def test_bad_input_is_refused(call):
-    with pytest.raises(InputError, match="Expected"):
+    with pytest.raises(InputError, match="Expected"), np.errstate(all="ignore"):
         call()

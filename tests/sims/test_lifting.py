@@ -66,6 +66,11 @@ def test_degenerate_problems_do_not_meet_eq15(gains, delta, R):
     assert convergence_condition(gaussian(), Gains(*gains), 2, delta, 1e-9, R).lhs == math.inf
 
 
+def test_huge_gains_do_not_overflow():
+    conditions = [convergence_condition(gaussian(), Gains(b, b, b), 2, 1, 1, 1) for b in (1e100, 1e200)]
+    assert_allclose(conditions[1].lhs, 1e-100 * conditions[0].lhs)
+
+
 def test_a_matrix_with_a_null_space_has_no_least_gain():
     assert Gains.of([[1, 2]], [[3], [4]]) == pytest.approx((0, 0, 5))
 
@@ -83,6 +88,12 @@ def test_threshold():
         lambda: lifting_matrices(10**12, 1, 1),
         lambda: reduced_lifting_matrices(2.5, 1, 1),
         lambda: scaling_matrices(0, 1, 1),
+        lambda: scaling_matrices(1, 10**6, 1),
+        lambda: reduced_lifting_matrices(10**7, 10**6, 1),
+        lambda: Gains.lifted(10**400, 1),
+        lambda: convergence_condition(gaussian(), (1, 1, 1), 2, 1, 1, 1),
+        lambda: convergence_condition(gaussian(), Gains(1, 2, 1), 2, 1, 1, 1),
+        lambda: threshold(bool, 1e305),
         lambda: separation([1, 2]),
         lambda: Gains.of(np.eye(2), np.eye(3)),
         lambda: convergence_condition(Kernel(2), Gains(1, 1, 1), 2, 1, 1, 1),

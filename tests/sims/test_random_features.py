@@ -15,6 +15,8 @@ from sims.kernels import Kernel, gaussian
 from sims.random_features import RandomFeatures, derivative_bounds
 from sims.support.errors import InputError
 
+RNG = np.random.default_rng(0)
+
 
 def features(r, q, nu=4.5):
     return RandomFeatures.sample(Kernel(nu), r, q, np.random.default_rng(0))
@@ -86,6 +88,15 @@ def test_too_few_features_lose_the_whole_eigenvalue():
     assert_allclose(deficits, 1, rtol=1e-6)
 
 
+def test_a_steered_flow_gains_what_first_order_theory_predicts():
+    """For two far points the shortfall is |k-hat|, whose gradient in each point has length sqrt(q / 2r)."""
+    q, r, z0 = 200, 20_000, np.outer([0, 20], np.eye(200)[0])
+    still, moved = (
+        eigenvalue_deficits(gaussian(), z0, R, r, 2, np.random.default_rng(7)) for R in (1e-9, 0.3)
+    )
+    assert_allclose(moved - still, 0.3 * math.sqrt(q / r), rtol=0.15)
+
+
 @pytest.mark.parametrize(
     "call",
     [
@@ -95,6 +106,17 @@ def test_too_few_features_lose_the_whole_eigenvalue():
         lambda: features(3, 2)([[1, 2, 3]]),
         lambda: features(3, 2).gram([[1, math.inf]]),
         lambda: features(10**5, 1)(np.ones((10**5, 1))),
+        lambda: RandomFeatures.sample(4.5, 3, 2, RNG),
+        lambda: derivative_bounds([[1.0]], 10**9),
+        lambda: kappa_failures(gaussian(), 1, math.nan, [4], 5, RNG),
+        lambda: kappa_failures(gaussian(), 1, 5, [4, 10**12], 5, RNG),
+        lambda: features_needed([8, 4], np.ones((2, 5)), [0.1]),
+        lambda: features_needed([4, 8], np.ones((3, 5)), [0.1]),
+        lambda: features_needed([4, 8], np.ones((2, 5)), []),
+        lambda: uniform_errors(gaussian(), [[1.0]], [], 5, RNG),
+        lambda: uniform_errors(gaussian(), np.ones((2, 2, 2)), [4], 5, RNG),
+        lambda: eigenvalue_deficits(gaussian(), np.ones((10**5, 1)), 1, 4, 5, RNG),
+        lambda: eigenvalue_deficits(gaussian(), [[0], [1]], 1, 2.5, 5, RNG),
     ],
 )
 def test_bad_input_is_refused(call):

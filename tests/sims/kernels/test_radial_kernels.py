@@ -6,7 +6,13 @@ import scipy
 from numpy.testing import assert_allclose
 
 from sims.kernels import Kernel, gaussian
-from sims.kernels.spectral import plane_wave, radial_integral, radial_mean, truncated_moments
+from sims.kernels.spectral import (
+    plane_wave,
+    radial_integral,
+    radial_mean,
+    student_transform,
+    truncated_moments,
+)
 from sims.support.errors import InputError
 
 SMOOTHNESSES = [0.5, 0.8, 1, 1.5, 2, 2.5, 3.7, 40, math.inf]
@@ -119,6 +125,14 @@ def test_quadrature_stays_within_its_stated_error():
     assert_allclose(truncated_moments(5, 3, 8, np.array([100.0]))[0], 2734.375, rtol=1e-11)
 
 
+def test_the_turned_contour_gives_the_kernel_and_its_moments():
+    for found, exact in [
+        (student_transform(2.5, 1, 0), 0.523994108831820311),
+        (student_transform(5, 0, 8), 2734.375),
+    ]:
+        assert abs(found.value - exact) < found.error < 1e-10 * exact
+
+
 @pytest.mark.parametrize(
     "call",
     [
@@ -138,6 +152,16 @@ def test_quadrature_stays_within_its_stated_error():
         lambda: Kernel(0.5).gradient([[1.0]]),
         lambda: Kernel(1).hessian([[1.0]]),
         lambda: Kernel(2).derivative(0, 4),
+        lambda: gaussian(1e200),
+        lambda: gaussian().moment(10**12),
+        lambda: gaussian().derivative(1, 200),
+        lambda: gaussian().beta(10**400),
+        lambda: gaussian().eigenvalue_floor(3, [1, 2]),
+        lambda: gaussian().frequencies(3, 2, 0),
+        lambda: radial_integral(np.exp, 1000),
+        lambda: student_transform(4, 1, 8),
+        lambda: truncated_moments(3, 1, 2, []),
+        lambda: truncated_moments(3, 1, 2, [math.inf]),
     ],
 )
 def test_bad_input_is_refused(call):
