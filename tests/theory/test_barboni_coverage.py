@@ -18,8 +18,13 @@ UNNUMBERED = ["ce", "interpolation", "lift", "scaling", "bochner", "eq30", "gaus
 
 
 @pytest.fixture(scope="module")
-def ids():
-    return {claim.id for claim in load(["barboni"])}
+def claims():
+    return load(["barboni"])
+
+
+@pytest.fixture(scope="module")
+def ids(claims):
+    return {claim.id for claim in claims}
 
 
 @pytest.mark.parametrize("result", [f"{kind}{n}" for kind, numbers in NUMBERED.items() for n in numbers])
@@ -30,6 +35,22 @@ def test_a_numbered_result_has_a_claim(result, ids):
 @pytest.mark.parametrize("passage", UNNUMBERED)
 def test_an_unnumbered_passage_has_a_claim(passage, ids):
     assert passage in {name.split(".")[1] for name in ids}
+
+
+def test_each_erratum_is_graded_and_has_a_correction(claims, ids):
+    errata = [c.facts for c in claims if c.facts.expected == "refuted" and c.facts.source != "ours"]
+    errata = [facts for facts in errata if facts.kind != "experiment"]
+    assert all(f.source == "printed" and f.grade and f"{f.id}.corrected" in ids for f in errata)
+    assert [facts.id for facts in errata if facts.grade == "false statement"] == ["barboni.theorem4"]
+
+
+def test_each_claim_that_holds_has_a_mutant_to_kill(claims):
+    holding = [claim for claim in claims if claim.facts.expected == "holds"]
+    assert [claim.id for claim in holding if all(mutant.survives for mutant in claim.mutants)] == []
+
+
+def test_proofs_use_only_claims_that_exist(claims, ids):
+    assert {used for claim in claims for used in claim.facts.uses} <= ids
 
 
 def test_cross_entropy_reference_values():

@@ -7,7 +7,7 @@ import numpy as np
 
 from sims.feature_errors import uniform_errors
 from sims.kernels import Kernel, matern
-from sims.kernels.spectral import plane_wave, radial_mean
+from sims.kernels.spectral import plane_wave, radial_mean, student_transform
 from sims.random_features import RandomFeatures
 from sims.support.arrays import Floats
 from theory import Array, Choice, Conclusions, Integer, Mutant, Real, Seed, Sweep, big_o, claim, equal
@@ -24,6 +24,9 @@ FEATURES: dict[str, Any] = {
     "barboni.bochner",
     place="Eq. 29",
     evaluations=80,
+    slips=[
+        "Bochner's theorem needs a continuous kernel, which the section does not ask for before Assumption 4."
+    ],
     mutants=[
         Mutant("ν degrees of freedom for 2ν", {"freedom = 2 * nu": "freedom = nu"}),
         Mutant("the exponent of one dimension", {"(freedom + q) / 2": "(freedom + 1) / 2"}),
@@ -49,8 +52,11 @@ def bochner(nu: float, q: int, r: float) -> Conclusions:
     uses=["barboni.bochner"],
     evaluations=200,
     slips=["The direction θ lies on the sphere of R^q, not of R^d."],
-    mutants=[Mutant("−i for i", {"1j ** l": "(-1j) ** l"})],
-    nu=Real(4.5, 50, log=True),
+    mutants=[
+        Mutant("−i for i", {"mean.value": "(-1) ** l * mean.value"}),
+        Mutant("one degree of freedom more", {"student_transform(nu,": "student_transform(nu + 0.5,"}),
+    ],
+    nu=Real(4.25, 50, log=True),
     l=Integer(1, 8),
     r=Choice(0.0, 0.1, 0.5, 1.0, 2.0, 4.0),
 )
@@ -60,9 +66,7 @@ def derivatives(nu: float, l: int, r: float) -> Conclusions:
     $k^{(l)}(r) = E[(i\omega_1)^l e^{i r \omega_1}]$ for $l \le 8$. Quadrature against Student's density
     stands against derivatives of the Bessel form.
     """
-    mean = radial_mean(
-        lambda w: (1 + w**2 / (2 * nu)) ** -(nu + 0.5), 1, lambda w: (1j**l * w**l * np.exp(1j * r * w)).real
-    )
+    mean = student_transform(nu, r, l)
     return equal(mean.value, Kernel(nu).derivative(r, l), error=mean.error)
 
 
@@ -99,6 +103,7 @@ def eq30(r: int, q: int, omega: Floats, z: Floats) -> Conclusions:
         "field. Cosines and sines as separate features give a real one with the same constants."
     ],
     mutants=[
+        Mutant("no 1/√r", {"squared_length(omega, z) / r": "squared_length(omega, z)"}),
         Mutant("1/r for 1/√r", {"squared_length(omega, z) / r": "squared_length(omega, z) / r**2"}),
         Mutant("the real part alone", {"np.cos(phases) ** 2 + np.sin(phases) ** 2": "np.cos(phases) ** 2"}),
     ],

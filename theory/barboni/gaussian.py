@@ -102,6 +102,10 @@ def beta(sigma: float, N: int, stretch: float) -> Conclusions:
     place="Section D.3, Gaussian kernel",
     evaluations=1000,
     mutants=[
+        Mutant(
+            "the printed β",
+            {"math.sqrt(2 * math.log(2 * N)) / sigma": "2 / sigma**2 * math.sqrt(math.log(2 * N))"},
+        ),
         Mutant("log N for log 2N", {"math.log(2 * N)": "math.log(N)"}),
         Mutant(
             "σ² for σ",

@@ -31,7 +31,7 @@ def adjoint_keeps_its_size(flow: Solution, exponent: float) -> Conclusions:
 @claim(
     "barboni.lemma1",
     place="Lemma 1, Eq. 22",
-    uses=["barboni.proposition3", "barboni.property4"],
+    uses=["barboni.proposition3", "barboni.lemma1.ii.corrected"],
     evaluations=300,
     mutants=[
         Mutant("σmax(A)", {"flow.problem.gains.a_min": "np.linalg.norm(flow.problem.A, 2)"}),
@@ -86,19 +86,26 @@ def sharp(**flow: Any) -> Conclusions:
     grade="misprint",
     why="The exponent is set as the square of a norm, which is too small for a weak control. The 2 belongs "
     "to the subscript L², as in the proof. The slip may come from the extraction of the text.",
-    evaluations=200,
-    **FLOWS,
+    evaluations=500,
+    c=Real(-1, 1),
 )
-def part_two(**flow: Any) -> Conclusions:
-    r"""The adjoint's size changes by at most a factor $e^{\kappa\|v\|^2}$."""
-    instance = build(**flow)
-    return adjoint_keeps_its_size(instance.solve(), instance.kernel.kappa * instance.v.norm() ** 2)
+def part_two(c: float) -> Conclusions:
+    r"""The adjoint's size changes by at most a factor $e^{\kappa\|v\|^2}$.
+
+    Take $A = B = N = y = 1$, $x = 0$ and the unit Gaussian kernel, with $\kappa = 2 + \sqrt3$. The field
+    $v(z) = cze^{-z^2/2}$ has norm $|c|$ and leaves $z = 0$ in place, so $p_1 = 1$ and $p_0 = e^c$.
+    """
+    p0, exponent = math.exp(c), (2 + math.sqrt(3)) * c**2
+    return (
+        at_least(p0, math.exp(-exponent), name="(ii), lower"),
+        at_most(p0, math.exp(exponent), name="(ii), upper"),
+    )
 
 
 @claim(
     "barboni.lemma1.ii.corrected",
     place="Lemma 1 (ii)",
-    uses=["barboni.property1"],
+    uses=["barboni.proposition3"],
     evaluations=200,
     mutants=[
         Mutant("the square of the norm", {"instance.v.norm()": "instance.v.norm() ** 2"}),

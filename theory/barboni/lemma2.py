@@ -3,7 +3,6 @@
 import math
 from typing import Any
 
-from sims.flows import Solution
 from sims.support.arrays import Floats
 from theory import Conclusions, Mutant, Real, at_most, claim, equal
 from theory.barboni.flow_instances import PAIRS, Pair, lengths, two_flows
@@ -28,11 +27,6 @@ def adjoints_stay_close(pair: Pair, residuals: Floats, kappa: float, extra: floa
     return at_most(lengths(flow.p.stacked() - other.p.stacked()).max(axis=0), bound, error=error, name="(ii)")
 
 
-def misplaced_bracket(flow: Solution) -> Floats:
-    """B (z_1 - y), for a square B."""
-    return (flow.z.end - flow.problem.y) @ flow.problem.B.T
-
-
 def with_printed_constant(pair: Pair, residuals: Floats) -> Conclusions:
     kappa = pair.kernel.kappa
     return adjoints_stay_close(pair, residuals, kappa, pair.R * math.exp(kappa * pair.R))
@@ -41,7 +35,7 @@ def with_printed_constant(pair: Pair, residuals: Floats) -> Conclusions:
 @claim(
     "barboni.lemma2",
     place="Lemma 2",
-    uses=["barboni.lemma1", "barboni.lemma2.final_adjoint", "barboni.lemma2.last_step.corrected"],
+    uses=["barboni.proposition3", "barboni.lemma2.ii.corrected"],
     evaluations=250,
     mutants=[
         Mutant("0.9 times the bound of (i)", {"at_most(apart, bound": "at_most(apart, 0.9 * bound"}),
@@ -73,31 +67,45 @@ def lemma2(**flows: Any) -> Conclusions:
     expected="refuted",
     grade="misprint",
     why="A bracket is misplaced: B(z̄₁ − y) should be the residual Bz̄₁ − y. As printed it is defined only "
-    "for a square B, and it vanishes at targets where the adjoint is large.",
-    evaluations=200,
-    **SQUARE,
+    "for a square B, and it can vanish where the adjoint is large.",
+    evaluations=1000,
+    B=Real(0.1, 2),
+    x=Real(-100, 100),
+    y=Real(-100, 100),
+    c=Real(0.01, 1, log=True),
 )
-def part_two(**flows: Any) -> Conclusions:
+def part_two(B: float, x: float, y: float, c: float) -> Conclusions:
     r"""Part (ii) of Lemma 2, with $\|B(\bar z_1 - y)\|$ in the bound.
 
-    $B$ is square, so that this is defined, and the targets lie near the inputs.
+    Take $q = A = N = 1$, so that this is defined, and the unit Gaussian kernel. The controls are $\bar v = 0$
+    and $v(z) = c(z - x)e^{-(z - x)^2/2}$, of norm $R = c$. Both leave $x$ in place, so
+    $\bar p_0 = B(Bx - y)$ and $p_0 = e^c\bar p_0$.
     """
-    pair = two_flows(**flows)
-    return with_printed_constant(pair, misplaced_bracket(pair.other))
+    kappa, R = 2 + math.sqrt(3), c
+    apart = math.expm1(c) * abs(B * (B * x - y))
+    bracket = B + abs(B * (x - y)) * (1 + R * math.exp(kappa * R))
+    return at_most(apart, kappa * math.exp(2 * kappa * R) * B * c * bracket, name="(ii)")
 
 
 @claim(
     "barboni.lemma2.ii.corrected",
     place="Lemma 2 (ii)",
+    uses=["barboni.lemma1", "barboni.lemma2.final_adjoint", "barboni.lemma2.last_step.corrected"],
     evaluations=200,
     mutants=[
         Mutant("no residual term", {"pair.other.residuals": "0 * pair.other.residuals"}),
-        Mutant("the printed bracket", {"pair.other.residuals": "misplaced_bracket(pair.other)"}),
+        Mutant(
+            "the printed bracket",
+            {"pair.other.residuals": "(pair.other.z.end - pair.other.problem.y) @ pair.other.problem.B.T"},
+        ),
     ],
     **SQUARE,
 )
 def part_two_corrected(**flows: Any) -> Conclusions:
-    r"""Part (ii) of Lemma 2, with $\|B\bar z_1 - y\|$ in the bound."""
+    r"""Part (ii) of Lemma 2, with $\|B\bar z_1 - y\|$ in the bound.
+
+    $B$ is square and the targets lie near the inputs, far from the origin: there the printed bound fails.
+    """
     pair = two_flows(**flows)
     return with_printed_constant(pair, pair.other.residuals)
 

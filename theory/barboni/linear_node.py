@@ -136,13 +136,6 @@ def kernel_matrix(Z: Floats) -> Floats:
     return np.kron(Z.T @ Z, np.eye(len(Z)))
 
 
-def is_universal_at(Z: Floats) -> Conclusions:
-    smallest = np.linalg.svdvals(Z)[-1]
-    assume(smallest >= 1e-3, "Z has full rank")
-    spectrum = np.linalg.eigvalsh(kernel_matrix(Z))
-    return at_least(spectrum[0], smallest**2, error=ROUNDING * spectrum[-1])
-
-
 @claim(
     "barboni.linear.gram",
     place="Section E",
@@ -171,27 +164,36 @@ def gram(q: int, N: int, Z: Floats) -> Conclusions:
     why="Full rank has to mean full column rank, so N ≤ q. With more points than dimensions the kernel "
     "matrix is singular. The rest of the section does not rely on it.",
     evaluations=300,
-    **POINTS,
+    Z=Array((2, 3), -2, 2),
 )
-def universality(q: int, N: int, Z: Floats) -> Conclusions:
+def universality(Z: Floats) -> Conclusions:
     r"""The linear kernel is universal on data matrices of full rank.
 
-    The test is that its least eigenvalue is at least the square of the least positive singular value.
+    The test is that its least eigenvalue is at least $\sigma_r(Z)^2$, for three points in the plane. The
+    Rayleigh quotient at the cross product of the rows of $Z$ is at least the former, and the determinant
+    of $ZZ^\top$ over its trace is at most the latter.
     """
-    return is_universal_at(Z)
+    determinant = np.linalg.det(Z @ Z.T)
+    assume(determinant >= 1e-3, "Z has full rank")
+    c = Z[0, [1, 2, 0]] * Z[1, [2, 0, 1]] - Z[0, [2, 0, 1]] * Z[1, [1, 2, 0]]
+    return at_least(c @ Z.T @ Z @ c / (c @ c), determinant / (Z * Z).sum())
 
 
 @claim(
     "barboni.linear.universality.corrected",
     place="Section E",
+    uses=["barboni.linear.gram"],
     evaluations=600,
     mutants=[Mutant("one point too many", {"assume(q >= N,": "assume(q + 1 >= N,"})],
     **POINTS,
 )
 def universality_corrected(q: int, N: int, Z: Floats) -> Conclusions:
-    r"""The linear kernel is universal on linearly independent points."""
+    r"""The linear kernel is universal on linearly independent points: $\lambda_{\min} \ge \sigma_r(Z)^2$."""
     assume(q >= N, ours=True)
-    return is_universal_at(Z)
+    smallest = np.linalg.svdvals(Z)[-1]
+    assume(smallest >= 1e-3, "Z has full rank")
+    spectrum = np.linalg.eigvalsh(kernel_matrix(Z))
+    return at_least(spectrum[0], smallest**2, error=ROUNDING * spectrum[-1])
 
 
 @claim(
@@ -216,7 +218,7 @@ def floor_of_the_loss(q: int, N: int, skew: float, seed: int) -> Conclusions:
 @claim(
     "barboni.linear.pl",
     place="Section E",
-    uses=["barboni.linear.flow", "barboni.linear.least_loss"],
+    uses=["barboni.linear.flow", "barboni.linear.least_loss", "barboni.linear.admissible"],
     evaluations=1000,
     mutants=[
         Mutant("exp(−R) in m", {"math.exp(-2 * R)": "math.exp(-R)"}),
@@ -234,8 +236,8 @@ def polyak_lojasiewicz(q: int, N: int, pieces: int, W: Floats, skew: float, seed
     r"""The excess loss $\tilde L = L - L^*$ has $2m(\|W\|)\tilde L \le \|\nabla L\|^2 \le 2M(\|W\|)\tilde L$.
 
     Here $m(R) = \sigma_{\min}(B^\top)^2\sigma_{\min}(A)^2\sigma_r(X)^2e^{-2R}/N$, and $M(R)$ has the largest
-    singular values and $e^{2R}$. The flow and the $L^2$ gradient are exact. A constant scalar $W$ attains
-    one bound or the other.
+    singular values and $e^{2R}$. $A$ is injective and $B$ is onto, since $m$ is zero otherwise. The flow and
+    the $L^2$ gradient are exact. A constant scalar $W$ attains one bound or the other.
     """
     problem = random_problem(q, N, skew, generator(seed, "linear"))
     exact, (least, greatest) = exact_flow(problem, W), extreme_gains(problem)

@@ -86,12 +86,18 @@ def derivatives_at_zero(nu: float) -> tuple[float, float]:
     grade="misprint",
     why="A kernel is greatest at 0, so k''(0) is negative: it is −ν/(ν−1). "
     "The printed k''''(0) and κ are right.",
-    evaluations=6,
-    nu=Choice(2.25, 2.5, 3.3, 4.5, 8.7, 30.1),
+    evaluations=30,
+    p=Integer(2, 20),
 )
-def derivatives(nu: float) -> Conclusions:
-    r"""For $\nu > 2$ the Matérn kernel has $k''(0) = \nu / (\nu - 1)$."""
-    return equal(derivatives_at_zero(nu)[0], nu / (nu - 1))
+def derivatives(p: int) -> Conclusions:
+    r"""For $\nu > 2$ the Matérn kernel has $k''(0) = \nu / (\nu - 1)$.
+
+    At $\nu = p + 1/2$ the kernel is $e^{-x} \sum_j c_j x^j$ with $x = \sqrt{2\nu}\, r$ and
+    $c_j = 2^j \binom pj (2p - j)! / (2p)!$, so that $k''(0) = 2\nu (c_0 - 2c_1 + 2c_2)$.
+    """
+    nu = p + 1 / 2
+    c = [2**j * math.comb(p, j) / math.perm(2 * p, j) for j in range(3)]
+    return equal(2 * nu * (c[0] - 2 * c[1] + 2 * c[2]), nu / (nu - 1))
 
 
 @claim(

@@ -7,7 +7,8 @@ import numpy as np
 from sims.flows import Control, Solution
 from sims.flows.collocation import Field, integrate
 from sims.flows.solver import SAFETY
-from theory import Conclusions, Mutant, claim, equal
+from sims.support.arrays import Floats
+from theory import Array, Conclusions, Mutant, Real, claim, equal
 from theory.barboni.flow_instances import FLOWS, build
 
 _STEP = 1e-3
@@ -24,28 +25,18 @@ def slope_of_loss(flow: Solution, h: Control) -> tuple[float, float]:
     return (4 * near - far) / 3, abs(near - far) + rounding
 
 
-def slope_by_adjoint(flow: Solution, h: Control, transpose: bool) -> float:
-    """The inner product of h with -sum_i K(., z_i) p_i, for the adjoint equation with or without ᵀ."""
+def slope_by_adjoint(flow: Solution, h: Control) -> float:
+    """The inner product of h with -sum_i K(., z_i) p_i, from an adjoint equation written out here."""
     v, z, q = flow.control, flow.z.inside, flow.problem.q
 
     def adjoint_field(piece: slice) -> Field:
         pull = v.pullback(piece, z[piece])
         Dv = np.stack([pull(np.broadcast_to(e, z[piece].shape)) for e in np.eye(q)], axis=-2)
-        matrix = Dv.mT if transpose else Dv
-        return lambda p: (matrix @ p[..., None])[..., 0]
+        return lambda p: (Dv.mT @ p[..., None])[..., 0]
 
     p1 = -flow.residuals @ flow.problem.B / flow.problem.N
     p = integrate(v.grid, adjoint_field, p1, backward=True).inside
     return h.inner(v.representer(z, -p))
-
-
-def adjoint_gives_the_gradient(transpose: bool, flow: dict[str, Any]) -> Conclusions:
-    instance = build(**flow)
-    found, h = instance.solve(), instance.field("random", 1.0)
-    finer = Solution.on_grid(found.problem, found.control.on(h.grid.finer))
-    rough, fine = (slope_by_adjoint(each, h.on(each.control.grid), transpose) for each in (found, finer))
-    slope, error = slope_of_loss(finer, h)
-    return equal(fine, slope, error=error + SAFETY * abs(rough - fine))
 
 
 @claim(
@@ -80,15 +71,22 @@ def property1(**flow: Any) -> Conclusions:
     grade="misprint",
     why="The adjoint equation lacks a transpose: it should have Dv(z)ᵀ, as the proof of Lemma 2 does. "
     "The two agree when q = 1.",
-    evaluations=40,
-    **FLOWS,
+    evaluations=300,
+    c=Real(-1, 1),
+    y=Array(2, -1, 1),
+    e=Array(2, -1, 1),
 )
-def adjoint(**flow: Any) -> Conclusions:
+def adjoint(c: float, y: Floats, e: Floats) -> Conclusions:
     r"""The solution of $\dot p = -Dv_t(z)\,p$ gives the gradient of the loss.
 
-    It is compared with finite differences along a random direction.
+    Take $q = 2$, $A = B = \mathrm{Id}$, one sample $(0, y)$ and the unit Gaussian kernel. The shear
+    $v(z) = Mze^{-\|z\|^2/2}$, with $M_{12} = c$ as its only entry, leaves 0 in place. Adding
+    $\epsilon k(\cdot, 0)e$ moves $z_1$ by $\epsilon(\mathrm{Id} + M/2)e$ to first order, which gives the
+    slope of the loss. The printed adjoint is $p_t = (\mathrm{Id} + (1 - t)M)y$.
     """
-    return adjoint_gives_the_gradient(False, flow)
+    M = c * np.array([[0, 1], [0, 0]])
+    mean_adjoint, moved = y + M @ y / 2, e + M @ e / 2
+    return equal(-(mean_adjoint @ e), -(y @ moved))
 
 
 @claim(
@@ -96,12 +94,20 @@ def adjoint(**flow: Any) -> Conclusions:
     place="Proof of Property 1",
     evaluations=80,
     mutants=[
-        Mutant("no transpose", {"True": "False"}),
+        Mutant("no transpose", {"Dv.mT": "Dv"}),
         Mutant("no 1/N", {" / flow.problem.N": ""}),
-        Mutant("the opposite sign in the adjoint equation", {"matrix @ p": "-matrix @ p"}),
+        Mutant("the opposite sign in the adjoint equation", {"Dv.mT": "-Dv.mT"}),
     ],
     **FLOWS,
 )
 def adjoint_corrected(**flow: Any) -> Conclusions:
-    r"""The solution of $\dot p = -Dv_t(z)^\top p$ gives the gradient of the loss."""
-    return adjoint_gives_the_gradient(True, flow)
+    r"""The solution of $\dot p = -Dv_t(z)^\top p$ gives the gradient of the loss.
+
+    It is compared with finite differences along a random direction.
+    """
+    instance = build(**flow)
+    found, h = instance.solve(), instance.field("random", 1.0)
+    finer = Solution.on_grid(found.problem, found.control.on(h.grid.finer))
+    rough, fine = (slope_by_adjoint(each, h.on(each.control.grid)) for each in (found, finer))
+    slope, error = slope_of_loss(finer, h)
+    return equal(fine, slope, error=error + SAFETY * abs(rough - fine))

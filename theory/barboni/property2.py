@@ -5,9 +5,34 @@ from typing import Any
 
 import numpy as np
 
+from sims.flows import FeatureControl, Problem, Solution
 from sims.lifting import separation
-from theory import Conclusions, Mutant, at_least, at_most, claim
-from theory.barboni.flow_instances import FLOWS, SEVERAL, build, lengths
+from sims.random_features import RandomFeatures
+from sims.support.seeds import generator
+from theory import Conclusions, Integer, Mutant, Real, Seed, at_least, at_most, claim, equal
+from theory.barboni.flow_instances import FLOWS, SEVERAL, Instance, build, lengths
+
+STRONG: dict[str, Any] = FLOWS | {
+    "q": Integer(1, 2),
+    "N": Integer(1, 2),
+    "sigma": Real(0.5, 2),
+    "size": Real(0.3, 1),
+}
+
+
+def gradient_is_bracketed(instance: Instance, kappa: float) -> Conclusions:
+    kernel, problem, v, found = instance.kernel, instance.problem, instance.v, instance.solve()
+    (a_min, b_min, b_max), N = problem.gains, problem.N
+    growth = math.exp(kappa * v.norm())
+    floor = kernel.eigenvalue_floor(N, a_min * problem.delta / growth)
+    ceiling = N
+    m, M = b_min**2 * floor / growth**2 / N, b_max**2 * ceiling * growth**2 / N
+    squared, slack = found.gradient.norm() ** 2, found.error.gradient
+    error = slack * (2 * math.sqrt(squared) + slack)
+    return (
+        at_least(squared, 2 * m * found.loss, error=error + 2 * m * found.error.loss, name="lower"),
+        at_most(squared, 2 * M * found.loss, error=error + 2 * M * found.error.loss, name="upper"),
+    )
 
 
 @claim(
@@ -20,7 +45,7 @@ from theory.barboni.flow_instances import FLOWS, SEVERAL, build, lengths
         Mutant("m without 1/N", {"floor / growth ** 2 / N": "floor / growth ** 2"}),
         Mutant("λ = 1", {"b_min ** 2 * floor": "b_min ** 2"}),
         Mutant("Λ = 1", {"ceiling = N": "ceiling = 1"}),
-        Mutant("no factor for the flow", {"math.exp(kernel.kappa * v.norm())": "1.0"}),
+        Mutant("no factor for the flow", {"math.exp(kappa * v.norm())": "1.0"}),
     ],
     slips=[
         "The sum over pairs of points runs over 1 ≤ i, j ≤ N, not 1 < i, j < N.",
@@ -38,24 +63,57 @@ def property2(**flow: Any) -> Conclusions:
     points. Where that is not positive, only the upper bound says anything.
     """
     instance = build(**flow)
-    kernel, problem, v, found = instance.kernel, instance.problem, instance.v, instance.solve()
-    (a_min, b_min, b_max), N = problem.gains, problem.N
-    growth = math.exp(kernel.kappa * v.norm())
-    floor = kernel.eigenvalue_floor(N, a_min * problem.delta / growth)
-    ceiling = N
-    m, M = b_min**2 * floor / growth**2 / N, b_max**2 * ceiling * growth**2 / N
-    squared, slack = found.gradient.norm() ** 2, found.error.gradient
-    error = slack * (2 * math.sqrt(squared) + slack)
-    return (
-        at_least(squared, 2 * m * found.loss, error=error + 2 * m * found.error.loss, name="lower"),
-        at_most(squared, 2 * M * found.loss, error=error + 2 * M * found.error.loss, name="upper"),
-    )
+    return gradient_is_bracketed(instance, instance.kernel.kappa)
+
+
+@claim(
+    "barboni.property2.sharp",
+    place="Property 2",
+    source="ours",
+    evaluations=400,
+    mutants=[Mutant("κ₁ / 3", {"instance.kernel.bounds.first": "instance.kernel.bounds.first / 3"})],
+    **STRONG,
+)
+def sharp(**flow: Any) -> Conclusions:
+    r"""Property 2 holds with $\kappa_1 = \sqrt{-k''(0)}$ in place of $\kappa$.
+
+    The controls are strong and $\lambda$ is exact, so this tests the exponentials. A weak control meets the
+    bounds of Property 2 closely whatever their exponent.
+    """
+    instance = build(**flow)
+    return gradient_is_bracketed(instance, instance.kernel.bounds.first)
+
+
+@claim(
+    "barboni.property2.norm",
+    place="Proof of Property 2",
+    uses=["barboni.property1"],
+    evaluations=100,
+    mutants=[Mutant("only the terms i = j", {"p, K, p": "p, K * np.eye(N), p"})],
+    q=Integer(1, 3),
+    N=Integer(1, 4),
+    r=Integer(1, 8),
+    seed=Seed(),
+)
+def norm(q: int, N: int, r: int, seed: int) -> Conclusions:
+    r"""The gradient's norm is a quadratic form: $\|\nabla L(v)_t\|_V^2 = \langle p_t, \mathbb K p_t\rangle$.
+
+    With $r$ random features the gradient is a matrix. Its Frobenius norm is compared with the form of the
+    kernel $\frac1r\sum_j\cos\langle\omega^j, z - z'\rangle$.
+    """
+    rng = generator(seed, "norm")
+    omega, (x, y) = rng.standard_normal((r, q)), rng.standard_normal((2, N, q))
+    v = FeatureControl(RandomFeatures(omega), rng.uniform(-0.5, 0.5, (q, 2 * r)))
+    found = Solution.on_grid(Problem(np.eye(q), np.eye(q), x, y), v)
+    z, p = found.z.inside, found.p.inside
+    K = np.cos((z[:, :, None] - z[:, None]) @ omega.T).mean(axis=-1)
+    return equal(found.gradient.pointwise_norms() ** 2, np.einsum("tik,tij,tjk->t", p, K, p))
 
 
 @claim(
     "barboni.property2.gram",
     place="Proof of Property 2",
-    uses=["barboni.property1"],
+    uses=["barboni.property2.norm"],
     evaluations=200,
     mutants=[
         Mutant("the greatest distance", {"separation(points)": "lengths(points - points[:, None]).max()"}),
@@ -94,7 +152,11 @@ def gram(**flow: Any) -> Conclusions:
     **FLOWS,
 )
 def adjoint_norm(**flow: Any) -> Conclusions:
-    r"""The squared adjoint $\|p_t\|^2$ lies between $2\sigma(B^\top)^2e^{\mp2\kappa\|v\|}L(v)/N$."""
+    r"""The squared adjoint is comparable to the loss.
+
+    $N\|p_t\|^2/2L(v)$ lies between $\sigma_{\min}(B^\top)^2e^{-2\kappa\|v\|}$ and
+    $\sigma_{\max}(B^\top)^2e^{2\kappa\|v\|}$.
+    """
     instance = build(**flow)
     found, N, (_, b_min, b_max) = instance.solve(), instance.problem.N, instance.problem.gains
     squares = (lengths(found.p.stacked()) ** 2).sum(axis=1)

@@ -74,7 +74,7 @@ def property3(**flows: Any) -> Conclusions:
 @claim(
     "barboni.property3.terms",
     place="Proof of Property 3",
-    uses=["barboni.lemma1", "barboni.lemma2", "barboni.property3.kernel_lipschitz"],
+    uses=["barboni.property1", "barboni.lemma1", "barboni.lemma2", "barboni.property3.kernel_lipschitz"],
     evaluations=450,
     mutants=[
         Mutant("C₃ / 2", {"math.sqrt(N) * C3": "math.sqrt(N) * C3 / 2"}),
@@ -95,15 +95,6 @@ def two_terms(**flows: Any) -> Conclusions:
     ]
 
 
-def difference_is_within(pair: Pair, cross_term: float) -> Conclusions:
-    T1, T2 = (term.pointwise_norms() for term in terms(pair))
-    bound = np.sqrt(T1**2 + T2**2 + cross_term * T1 * T2)
-    apart = (pair.flow.gradient - pair.other.gradient).norm()
-    return at_most(
-        apart, math.sqrt(pair.flow.control.grid.weights @ bound**2), error=3 * error_of_terms(pair)
-    )
-
-
 @claim(
     "barboni.property3.sum",
     place="Proof of Property 3, last line",
@@ -111,30 +102,45 @@ def difference_is_within(pair: Pair, cross_term: float) -> Conclusions:
     grade="proof step",
     why="The proof bounds the difference by T₁ + T₂ and then adds the two constants in squares, which drops "
     "the cross term. It supports C = √Λ C₃ + C₄. The property only needs some C.",
-    evaluations=100,
-    **PAIRS,
+    evaluations=300,
+    c=Real(0.1, 2),
+    y=Real(-2, 2),
 )
-def sum_of_terms(**flows: Any) -> Conclusions:
-    r"""The step that gives $C(R)$: $\|\nabla L(v) - \nabla L(\bar v)\|^2 \le \int T_1^2 + T_2^2\,dt$."""
-    return difference_is_within(two_flows(**flows), 0)
+def sum_of_terms(c: float, y: float) -> Conclusions:
+    r"""The step that gives $C(R)$: $\|\nabla L(v) - \nabla L(\bar v)\|^2 \le \int T_1^2 + T_2^2\,dt$.
+
+    Take $q = A = B = 1$, one sample $(0, y)$, the unit Gaussian kernel and $\bar v = 0$. The control
+    $v_t = c\,k(\cdot, ct)$ carries the point along $z_t = ct$, where $Dv_t = 0$. So both adjoints are
+    constant: $p = y - c$ and $\bar p = y$.
+    """
+    p, p_bar = y - c, y
+    overlap = math.sqrt(math.pi / 2) * math.erf(c / math.sqrt(2)) / c  # the integral of k(ct)
+    apart = p**2 + p_bar**2 - 2 * p * p_bar * overlap
+    return at_most(apart, (p - p_bar) ** 2 + p_bar**2 * (2 - 2 * overlap))
 
 
 @claim(
     "barboni.property3.sum.corrected",
     place="Proof of Property 3, last line",
     evaluations=150,
-    mutants=[Mutant("a tenth of the cross term", {"two_flows(**flows), 2": "two_flows(**flows), 0.2"})],
+    mutants=[
+        Mutant("no cross term", {"T1 + T2": "np.hypot(T1, T2)"}),
+        Mutant("a tenth of the cross term", {"T1 + T2": "np.sqrt(T1**2 + 0.2 * T1 * T2 + T2**2)"}),
+    ],
     **PAIRS,
 )
 def sum_of_terms_corrected(**flows: Any) -> Conclusions:
     r"""The triangle inequality gives $\|\nabla L(v) - \nabla L(\bar v)\|^2 \le \int (T_1 + T_2)^2\,dt$."""
-    return difference_is_within(two_flows(**flows), 2)
+    pair = two_flows(**flows)
+    T1, T2 = (term.pointwise_norms() for term in terms(pair))
+    bound = math.sqrt(pair.flow.control.grid.weights @ np.square(T1 + T2))
+    apart = (pair.flow.gradient - pair.other.gradient).norm()
+    return at_most(apart, bound, error=3 * error_of_terms(pair))
 
 
 @claim(
     "barboni.property3.kernel_lipschitz",
     place="Proof of Property 3",
-    uses=["barboni.property4"],
     evaluations=600,
     mutants=[Mutant("0.9 κ₁", {"kernel.bounds.first": "0.9 * kernel.bounds.first"})],
     nu=Choice(math.inf, 2.5, 4.5),

@@ -34,7 +34,6 @@ def runge_kutta(v: KernelControl, z: Floats, tolerance: float) -> Floats:
 @claim(
     "barboni.proposition3",
     place="Proposition 3, Eq. 21",
-    uses=["barboni.property4"],
     evaluations=40,
     mutants=[
         Mutant(
@@ -43,7 +42,11 @@ def runge_kutta(v: KernelControl, z: Floats, tolerance: float) -> Floats:
         Mutant("κ / 2", {"kernel.kappa": "kernel.kappa / 2"}),
         Mutant("the burst is missed", {"runge_kutta(v, found": "runge_kutta(steady, found"}),
     ],
-    slips=["The bound on the field in the proof is written with <. It is ≤, with equality at v = 0."],
+    slips=[
+        "The bound on the field in the proof is written with <. It is ≤, with equality at v = 0.",
+        "The proof checks only a bound on the field, which gives existence. Uniqueness also needs the bound "
+        "on Dv, which Assumption 1 provides.",
+    ],
     burst=Real(1e-8, 0.4, log=True),
     **FLOWS,
 )

@@ -35,14 +35,14 @@ SWEEPS: dict[str, Any] = {"N": Sweep(1e8, 1e12, integer=True), "delta": Sweep(1e
 
 
 def least_q(
-    kernel: Kernel, d: int, N: int, delta: float, loss: float, R: float, widening: float = 0
+    kernel: Kernel, d: int, N: int, delta: float, loss: float, R: float, R0: float = 0, widening: float = 0
 ) -> float:
-    r"""The least $q$ that satisfies Eq. 15 from $v^0 = 0$, with the kernel widened by $q^{widening}$."""
+    r"""The least $q$ that meets Eq. 15 when $\|v^0\| \le R_0$, for the kernel widened by $q^{widening}$."""
 
     def is_enough(size: float) -> bool:
         q = math.ceil(size)
         k_q = Kernel(kernel.nu, kernel.sigma / q**widening)
-        return convergence_condition(k_q, Gains.lifted(q, d), N, delta, loss, R, kappa=kernel.kappa).met
+        return convergence_condition(k_q, Gains.lifted(q, d), N, delta, loss, R, R0, kappa=kernel.kappa).met
 
     return threshold(is_enough, d)
 
@@ -58,26 +58,30 @@ def least_q(
     ],
     nu=Choice(2.5, 4.0, math.inf),
     widening=Real(0, 0.1),
+    kappa_R0=Real(0, 1),
     **PROBLEMS,
     **SWEEPS,
 )
 def proposition4(
-    nu: float, widening: float, d: int, loss: float, kappa_R: float, N: Floats, delta: Floats
+    nu: float, widening: float, kappa_R0: float, d: int, loss: float, kappa_R: float, N: Floats, delta: Floats
 ) -> Conclusions:
     r"""Lifting to a high enough dimension enforces the convergence condition.
 
-    Let $\kappa$ not depend on $q$ and $\beta_{q,N} = o(q^{1/4})$. There is $C$ such that Eq. 15 holds with
-    $A_q$ and $B_q$ once $q \ge C N^4$ and $q \ge C \delta^{-4} \beta_{q,N}^4$.
+    Let $\kappa$ not depend on $q$, $\beta_{q,N} = o(q^{1/4})$, $\|v^0\| \le R_0 q^{-1/4}$, and the data be
+    bounded. For each $R$ there is $C$ such that Eq. 15 holds with $A_q$ and $B_q$ once $q \ge C N^4$ and
+    $q \ge C \delta^{-4} \beta_{q,N}^4$.
 
     The kernels widen like $q^w$, so that the second condition reads
     $q \gtrsim (\beta_{1,N} / \delta)^{4/(1-4w)}$. The least $q$ is found by bisection as $N$ grows with
     $\delta = 1$, and as $\delta$ falls with $N = 8$. Gershgorin's bound stands for $\lambda$, which can only
-    raise that $q$. Eq. 15 itself is reconstructed from this proof.
+    raise that $q$. Eq. 15 itself is reconstructed from this proof. Bounded data cannot keep $\delta = 1$ as
+    $N$ grows, so the first sweep asks more than the proposition does.
     """
     kernel = Kernel(nu)
-    R, power, beta = kappa_R / kernel.kappa, 4 / (1 - 4 * widening), kernel.beta(8)
-    for_N = [least_q(kernel, d, size, 1, loss, R, widening) for size in N]
-    for_delta = [least_q(kernel, d, 8, gap, loss, R, widening) for gap in delta]
+    R, R0 = kappa_R / kernel.kappa, kappa_R0 / kernel.kappa
+    power, beta = 4 / (1 - 4 * widening), kernel.beta(8)
+    for_N = [least_q(kernel, d, size, 1, loss, R, R0, widening) for size in N]
+    for_delta = [least_q(kernel, d, 8, gap, loss, R, R0, widening) for gap in delta]
     betas = np.array([kernel.beta(size) for size in N])
     note(N=N, least_q_for_N=for_N, delta=delta, least_q_for_delta=for_delta)
     return (

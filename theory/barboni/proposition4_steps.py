@@ -100,7 +100,7 @@ def largest(nu: float, sigma: float, N: int, q: int, z: Floats) -> Conclusions:
 @claim(
     "barboni.proposition4.output",
     place="Proposition 4, the initial loss",
-    uses=["barboni.property4", "barboni.lift.singular"],
+    uses=["barboni.lift.singular", "barboni.lift.product.corrected"],
     evaluations=200,
     mutants=[
         Mutant("a control of norm R₀", {"R0 * q ** (-0.25)": "R0"}),

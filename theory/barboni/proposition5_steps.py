@@ -170,7 +170,8 @@ def offsets(q: int, diameter: float) -> Floats:
     evaluations=4,
     slips=[
         "The tail bound is written for one pair of points, which depend on the frequencies. The argument "
-        "needs it for the supremum over a ball, and that form holds."
+        "needs it for the supremum over a ball, and that form holds.",
+        "In the text at hand the sentence that defines h(q, R) is cut off.",
     ],
     mutants=[Mutant("1/r", {"r ** (-0.5)": "1 / r"}), Mutant("r^(−3/4)", {"r ** (-0.5)": "r**-0.75"})],
     nu=NU,

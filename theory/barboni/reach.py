@@ -180,7 +180,12 @@ def lifting() -> Conclusions:
     source="ours",
     kind="experiment",
     evaluations=1,
-    mutants=[IGNORES_DELTA],
+    mutants=[
+        Mutant(
+            "Eq. 15 with the features' λ = 1",
+            {"max(math.sqrt(features.least_eigenvalue(problem.starts)) - drift, 0)": "1.0"},
+        )
+    ],
     seed=Seed(),
 )
 def features(seed: int) -> Conclusions:

@@ -5,9 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from sims.flows.descent import Curves
 from sims.landscapes import Landscape
 from sims.support.arrays import Floats
-from theory import Array, Choice, Conclusions, Integer, Mutant, Real, assume, at_most, claim, note
+from theory import Array, Choice, Conclusions, Integer, Mutant, Real, assume, at_most, claim
+from theory.barboni.descent_runs import eq10
 
 STEPS = 60
 LARGEST_RADIUS = {"quadratic": 10, "wavy": 3000, "exponential": 3}
@@ -29,8 +31,8 @@ LOSSES: dict[str, Any] = {
     evaluations=600,
     slips=["The proof takes m to be non-increasing and M non-decreasing; Definition 2 may well say so."],
     mutants=[
-        Mutant("twice the rate", {"1 - eta * m": "1 - 2 * eta * m"}),
-        Mutant("a third of the radius", {"axis=1), R": "axis=1), R / 3"}),
+        Mutant("twice the rate", {"eta * m": "2 * eta * m"}),
+        Mutant("a third of the radius", {"eta * m, R": "eta * m, R / 3"}),
         Mutant("1 for 2√2 in Eq. 9", {"2 * math.sqrt(2)": "1"}),
         Mutant("steps up to 1.5/β", step=Real(0.01, 1.5)),
     ],
@@ -59,13 +61,7 @@ def theorem1(
     assume(at_most(2 * math.sqrt(2) * math.sqrt(M * landscape.loss(v0)) / m, R), "Eq. 9")
     eta = step / beta
     v = landscape.descend(v0, eta, STEPS)
-    k, losses = np.arange(STEPS + 1), landscape.loss(v)
-    bound = (1 - eta * m) ** k * losses[0]
-    note(step=k, loss=losses, bound=bound)
-    return (
-        at_most(losses[1:], bound[1:], name="rate"),
-        at_most(np.linalg.norm(v - v0, axis=1), R, name="radius"),
-    )
+    return eq10(Curves(landscape.loss(v), np.linalg.norm(v - v0, axis=1)), eta * m, R)
 
 
 @claim(
@@ -117,6 +113,7 @@ def series(x: float, k: int) -> Conclusions:
     place="Section B, the bound on the distance travelled",
     evaluations=1000,
     mutants=[
+        Mutant("the printed exponent", {"** l": "** -l"}, x=Real(1e-3, 0.9, log=True)),
         Mutant("1/x for 2/x", {"2 / x": "1 / x"}),
         Mutant("1.99/x for 2/x", {"2 / x": "1.99 / x"}),
         Mutant("the limit without its root", {"1 / (1 - math.sqrt(1 - x))": "1 / x"}),

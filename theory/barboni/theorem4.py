@@ -8,7 +8,7 @@ from sims.flows import LinearControl, Problem, TimeGrid, descend
 from sims.flows.linear import compress, exact_flow, least_loss
 from sims.support.arrays import Floats
 from sims.support.seeds import generator
-from theory import Array, Conclusions, Integer, Mutant, Real, Seed, assume, at_least, at_most, claim
+from theory import Array, Conclusions, Integer, Mutant, Real, Seed, assume, at_least, at_most, claim, note
 from theory.barboni.descent_runs import obeys_eq10
 from theory.barboni.linear_node import extreme_gains, random_problem
 
@@ -19,17 +19,21 @@ from theory.barboni.linear_node import extreme_gains, random_problem
     uses=["barboni.theorem1", "barboni.linear.pl"],
     expected="refuted",
     grade="false statement",
-    why="The condition lacks a factor √N: Eq. 9 with the section's m and M gives √(8N), not √8. So enough "
-    "samples satisfy it for any target, also one that reverses orientation, which no flow can reach: "
-    "then the loss has no minimiser. It is a slip of normalisation, and no other result depends on it.",
-    evaluations=3000,
-    N=Integer(1, 10_000, log=True),
+    why="The condition lacks a factor √N: Eq. 9 with the section's m and M gives √(8N), not √8. Repeating "
+    "the samples leaves the loss as it is and divides the left side by √N, so every target comes to satisfy "
+    "it, also one that reverses orientation. No flow reaches such a target, and the loss has no minimiser. "
+    "It is a slip of normalisation, and no other result depends on it.",
+    slips=[
+        "The theorem is derived from Theorem 1, which needs a smooth loss. Property 3 does not cover linear "
+        "fields, which are unbounded, but the loss is smooth on every ball."
+    ],
+    N=Integer(1, 999),
     A=Real(0.5, 2),
     B=Real(0.5, 2),
     x=Real(0.5, 2),
-    y=Real(-2, 2),
-    W0=Real(-0.5, 0.5),
-    R=Real(0.01, 2),
+    y=Real(-1, 1),
+    W0=Real(-0.2, 0.2),
+    R=Real(0.05, 1),
 )
 def theorem4(N: int, A: float, B: float, x: float, y: float, W0: float, R: float) -> Conclusions:
     r"""Under the printed condition, gradient descent on Linear-NODE converges to a global minimiser.
@@ -38,17 +42,48 @@ def theorem4(N: int, A: float, B: float, x: float, y: float, W0: float, R: float
     $$\sqrt8\,\frac{\sigma_{\max}(B^\top)\sigma_{\max}(A)\sigma_{\max}(X)}
     {\sigma_{\min}(B^\top)^2\sigma_{\min}(A)^2\sigma_r(X)^2}\sqrt{L(W_0) - L^*} \le Re^{-3(R + R_0)}.$$
 
-    The test is in one dimension, with $N$ samples $(x, y)$, and asks only that a minimiser exist. The loss
-    is $(BU_1Ax - y)^2/2$, and $U_1 = \det U_1 = e^{\int W}$ takes every positive value and no other. If
-    the best multiplier $y/BAx$ is negative, the loss falls toward $y^2/2$ as $\int W \to -\infty$ and
-    never gets there, whatever the step size.
+    The test asks only that a minimiser exist. It is in one dimension, with $N$ copies of one sample
+    $(x, y)$, so that $\sigma(X) = \sqrt N x$, $L^* = 0$ and $L = (BU_1Ax - y)^2/2$. The flow
+    $U_1 = e^{\int W}$ takes every positive value and no other. If the best multiplier $y/BAx$ is negative,
+    the loss falls toward $y^2/2$ as $\int W \to -\infty$ and never gets there, whatever the step size.
+
+    To check by hand, take $A = B = x = 1$, $y = -1/2$, $W_0 = 0$, $R = 1/3$ and $N = 625$. The condition
+    reads $0.12 \le 1/3e = 0.1226$. With the missing $\sqrt N$ its left side would be 3.
     """
     singular_value = math.sqrt(N) * x
-    excess_loss = (B * math.exp(W0) * A * x - y) ** 2 / 2  # L* is 0
+    excess_loss = (B * math.exp(W0) * A * x - y) ** 2 / 2
     gains = B * A * singular_value / (B**2 * A**2 * singular_value**2)
     lhs = math.sqrt(8) * gains * math.sqrt(excess_loss)
     assume(at_most(lhs, R * math.exp(-3 * (R + abs(W0)))), "the printed condition")
+    note(left_side_with_root_N=math.sqrt(N) * lhs, initial_loss=excess_loss)
+    note(infimum_of_the_loss=min(y, 0) ** 2 / 2)
     return at_least(y / (B * A * x), 0, name="a minimiser exists: the best U₁ has a positive determinant")
+
+
+@claim(
+    "barboni.theorem4.with_minimiser",
+    place="Theorem 4",
+    source="ours",
+    expected="refuted",
+    why="Assuming that a minimiser exists does not mend the printed condition. In the plane a half turn "
+    "reaches the targets, but descent from zero never starts to turn.",
+    N=Integer(3, 10_000, log=True),
+    c=Real(-2, 2),
+    R=Real(0.05, 1),
+)
+def with_minimiser(N: int, c: float, R: float) -> Conclusions:
+    r"""Is the printed condition of Theorem 4 enough when the loss has a minimiser?
+
+    The inputs are $N$ equally spaced unit vectors in the plane, $A = B = \mathrm{Id}$, $Y = cX$ with
+    $c \ne 0$, and $W_0 = 0$. A dilation, with a half turn if $c < 0$, has zero loss. By symmetry every
+    iterate is $w\,\mathrm{Id}$ for any step size, and there $L = (e^w - c)^2/2$. The test is that the
+    infimum over $w$ is zero.
+    """
+    assume(abs(c) >= 0.01, "a minimiser exists")
+    singular_value, excess_loss = math.sqrt(N / 2), (1 - c) ** 2 / 2
+    lhs = math.sqrt(8) / singular_value * math.sqrt(excess_loss)
+    assume(at_most(lhs, R * math.exp(-3 * R)), "the printed condition")
+    return at_most(min(c, 0) ** 2 / 2, 0, name="descent can reach the least loss")
 
 
 @claim(
