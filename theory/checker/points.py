@@ -214,7 +214,8 @@ def along(
     if not isinstance(space, Real | Integer | Array):
         raise InputError(f"{name} is a {space}, which has no range to sweep: try other values with --set")
     lo, hi = sorted(_numbers(name, space, ends).tolist()) if ends else (space.axis.lo, space.axis.hi)
-    log, whole = lo > 0 and (space.axis.log or hi > 1e3 * lo), isinstance(space, Integer)
+    whole = isinstance(space, Integer)
+    log = lo > 0 and (space.axis.log or hi > (100 if whole else 1000) * lo)
     found = {}
 
     def visit(value: float) -> float:

@@ -40,7 +40,7 @@ def report(
     out.mkdir(parents=True, exist_ok=True)
     rest = [claim for claim in claims if claim.id not in known]
     if saved:
-        print(f"{len(known)} results are reused. New or changed, and judged now: {len(rest)}.", flush=True)
+        print(f"Results reused: {len(known)}. Claims judged now: {len(rest)}.", flush=True)
     with counting("Judging", len(rest)) as advance:
         known |= {result.id: result for result in run_claims(rest, settings, advance)}
     results = [known[claim.id] for claim in claims]

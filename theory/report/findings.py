@@ -140,12 +140,16 @@ class Report:
 
     def consequences(self, result: Result) -> str:
         """What becomes of the correction of a false statement, and of the numbered results that cite it."""
-        mended, users = (
-            self.correction(result),
-            [user for user in self.dependents(result) if not user.through],
-        )
+        mended, parts = self.correction(result), f"{result.id}."
+        users = [
+            user
+            for user in self.dependents(result)
+            if not (user.through or user.claim.id.startswith(parts) or wording.origin(user.claim) == "ours")
+        ]
         cited = dict.fromkeys(f"{user.claim.place or user.claim.id} ({user.verdict})" for user in users)
         sentences = [f"Its correction {mended.outcome}."] if mended else []
+        if mended and mended.verdict == "holds":  # which on a first screen would read as proved
+            sentences = ["No counterexample to the correction was found."]
         return " ".join(sentences + [f"It is used by {', '.join(cited)}."] * bool(cited))
 
     def path(self, claim: Facts) -> str:

@@ -86,10 +86,10 @@ def claimed(reading: Reading) -> str:
 
 
 def wants_log(values: Iterable[float], share: float = 1.0) -> bool:
-    """Whether this `share` of the values are positive and they span two decades."""
+    """Whether this `share` of the values are positive and they span well over a decade."""
     finite = [value for value in values if math.isfinite(value)]
     positive = [value for value in finite if value > 0]
-    return bool(positive) and len(positive) >= share * len(finite) and max(positive) > 100 * min(positive)
+    return bool(positive) and len(positive) >= share * len(finite) and max(positive) > 20 * min(positive)
 
 
 def both_sides(

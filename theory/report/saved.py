@@ -17,7 +17,7 @@ _hints = cache(get_type_hints)
 
 
 def saved_results(file: Path, claims: Sequence[Claim]) -> dict[str, Result]:
-    """The results for `claims`, by id, without those whose declaration has changed since."""
+    """The results for `claims`, by id, without errors and those whose declaration has changed since."""
     try:
         document = json.loads(file.read_bytes())
         if document["format"] != FORMAT:
@@ -35,9 +35,11 @@ def saved_results(file: Path, claims: Sequence[Claim]) -> dict[str, Result]:
             f"{file} has none of these claims: name the ids or the FILE.py that it was made from"
         )
     return {
-        claim.id: replace(results[claim.id], claim=claim.facts)
+        claim.id: replace(result, claim=claim.facts)
         for claim in claims
-        if claim.id in results and _substance(results[claim.id].claim) == _substance(claim.facts)
+        if (result := results.get(claim.id))
+        and result.verdict != "error"
+        and _substance(result.claim) == _substance(claim.facts)
     }
 
 

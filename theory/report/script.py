@@ -170,6 +170,8 @@ def _arguments(claim: Claim, params: Mapping[str, Any], excerpt: _Excerpt) -> It
                 text = f"float({entry!r})"
             elif isinstance(chosen, np.generic) or _is_literal(chosen):
                 text = repr(chosen.item() if isinstance(chosen, np.generic) else chosen)
+            elif vars(np).get(entry) is chosen:
+                text = f"np.{entry}"
             elif known and excerpt.need(claim.file, known[0]):
                 text = known[0]
             else:
@@ -203,6 +205,8 @@ def _cut_out(claim: Claim, points: Mapping[str, Mapping[str, Any]]) -> tuple[str
             listed = "".join(f"\n    {argument}," for argument in arguments) + "\n"
         calls.append(f"print({title + ':'!r})\nprint_sides({statement.name}({listed}))")
     packages = {line.split()[1].partition(".")[0] for line in excerpt.imports}
+    if "torch" in packages or any("import torch" in block for block in excerpt.code()):
+        raise _Entangled("its sides may be torch tensors")
     needs = "It needs the package paper-checks, for its simulations." if "sims" in packages else ""
     return needs, ["\n".join(sorted(excerpt.imports, key=_import_order)), *excerpt.code(), "\n".join(calls)]
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 
-def compare(lhs: Any, relation: str, rhs: Any, error: Any, name: str) -> str:
+def _sides(lhs: Any, relation: str, rhs: Any, error: Any, name: str) -> str:
     lhs, rhs, error = np.array(np.broadcast_arrays(lhs, rhs, error), dtype=float).reshape(3, -1)
     excess = {"<=": lhs - rhs, ">=": rhs - lhs, "==": abs(lhs - rhs)}[relation]
     at = np.argmax(excess - error)  # of arrays, the entry that is nearest to failing
@@ -19,39 +19,39 @@ def compare(lhs: Any, relation: str, rhs: Any, error: Any, name: str) -> str:
 
 
 def at_most(lhs: Any, rhs: Any, error: Any = 0, name: str = "") -> str:
-    return compare(lhs, "<=", rhs, error, name)
+    return _sides(lhs, "<=", rhs, error, name)
 
 
 def at_least(lhs: Any, rhs: Any, error: Any = 0, name: str = "") -> str:
-    return compare(lhs, ">=", rhs, error, name)
+    return _sides(lhs, ">=", rhs, error, name)
 
 
 def equal(lhs: Any, rhs: Any, error: Any = 0, name: str = "") -> str:
-    return compare(lhs, "==", rhs, error, name)
+    return _sides(lhs, "==", rhs, error, name)
 
 
 def loewner_at_most(lhs: Any, rhs: Any, error: Any = 0, name: str = "") -> str:
     lhs, rhs = np.asarray(lhs, dtype=float), np.asarray(rhs, dtype=float)
     v = np.linalg.eigh(rhs - lhs)[1][:, 0]  # the direction in which rhs - lhs is least
-    return compare(v @ lhs @ v, "<=", v @ rhs @ v, error, name)
+    return _sides(v @ lhs @ v, "<=", v @ rhs @ v, error, name)
 
 
-def tabulate(lhs: Any, should: str, rhs: Any, along: Any, name: str) -> str:
+def _table(lhs: Any, should: str, rhs: Any, along: Any, name: str) -> str:
     rows = zip(*np.broadcast_arrays(along, np.reshape(lhs, (len(along), -1)).mean(axis=1), rhs), strict=True)
     lines = (f"\n    at {x:<11.4g} lhs = {a:<12.6g} rhs = {b:<12.6g} ratio {a / b:.4g}" for x, a, b in rows)
     return f"{name and name + ': '}the ratio should {should} down the table{''.join(lines)}"
 
 
 def big_o(measured: Any, claimed: Any, along: Any, name: str = "", **_: Any) -> str:
-    return tabulate(measured, "stay bounded", claimed, along, name)
+    return _table(measured, "stay bounded", claimed, along, name)
 
 
 def big_omega(measured: Any, claimed: Any, along: Any, name: str = "", **_: Any) -> str:
-    return tabulate(measured, "stay away from 0", claimed, along, name)
+    return _table(measured, "stay away from 0", claimed, along, name)
 
 
 def big_theta(measured: Any, claimed: Any, along: Any, name: str = "", **_: Any) -> str:
-    return tabulate(measured, "stay bounded and away from 0", claimed, along, name)
+    return _table(measured, "stay bounded and away from 0", claimed, along, name)
 
 
 def suffices(claimed: Any, needed: Any, along: Any, name: str = "", **_: Any) -> str:
@@ -83,9 +83,8 @@ def note(**values: Any) -> None:
 
 def assume(condition: Any, name: str = "", ours: bool = False) -> None:
     label = (name or str(traceback.extract_stack()[-2].line)) + " (ours)" * ours
-    print(
-        f"  hypothesis  {label}:", condition if isinstance(condition, str) else np.all(np.asarray(condition))
-    )
+    outcome = condition if isinstance(condition, str) else np.all(np.asarray(condition))
+    print(f"  hypothesis  {label}: {outcome}")
 
 
 def print_sides(found: Any) -> None:

@@ -101,7 +101,7 @@ def draft(tmp_path_factory, invoke):
     file.write_text(DRAFT, encoding="utf-8")
     assert invoke("run", file, "--jobs", 1, "--json", saved).exit_code == 1
     done = invoke("report", file, "--from", saved, "--out", folder)
-    assert "judged now: 0" in done.output, done.output
+    assert "judged now: 1." in done.output, done.output  # the error
     return SimpleNamespace(
         file=file,
         saved=saved,

@@ -146,6 +146,21 @@ def test_the_script_of_a_users_claim_takes_its_helpers_along(cube, draft):
     assert f"{draft.hostile}: lhs = 27.0, rhs = 16.0; lhs <= rhs: False" in printed_by(script)
 
 
+def test_a_script_names_the_functions_that_are_chosen(claims_file):
+    file = claims_file("""
+        def relu(x):
+            return max(x, 0)
+
+        @claim("mine.choice", f=Choice(relu, np.sign), x=Real(-2, 2))
+        def choice(f, x):
+            return {"below": at_most(f(x), 0), "at zero": equal(f(0), 0)}
+    """)
+    for name, value in (("relu", 2.0), ("sign", 1.0)):
+        script = Point.of(load([file])[0], {"f": name, "x": 2}).script()
+        assert "theory" not in script
+        assert f"below: lhs = {value}, rhs = 0.0" in printed_by(script)
+
+
 def test_a_script_that_cannot_stand_alone_says_so(draft):
     script = inspect(draft.claims["mine.far"]).script()
     assert "It needs the package paper-checks" in " ".join(script.replace("#", "").split())

@@ -70,6 +70,10 @@ def test_the_papers_text_can_be_set_in_latex_and_in_the_page():
         assert re.fullmatch(r"<math[^\\]*</math>", typeset(f"$${formula}$$")), formula
 
 
+def test_a_relation_is_not_set_as_a_letter():
+    assert "<mo>∼</mo>" in typeset(r"$a \sim b$")
+
+
 def test_a_formula_cannot_carry_tags_or_links():
     html = typeset(r"<i> $\text{<script>x</script>} \href{https://example.org}{y}$")
     assert "<math" in html

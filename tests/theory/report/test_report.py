@@ -29,7 +29,7 @@ def test_the_first_screen_has_only_false_statements_and_surprises(text):
     first = text.partition("## Verdicts")[0]
     assert "`mine.raises` gave error" in first
     assert first.count("is false as printed") == 1
-    assert "Its correction holds. It is used by Theorem 2 (holds)." in first
+    assert "the correction was found. It is used by Theorem 2 (holds)." in first
     assert "Lesser findings: [1 misprint](#misprint). Its caveat" in first
     assert "mine.guess" not in first
 
