@@ -16,7 +16,7 @@ lint: $(READY)
 	$(BIN)/mypy
 
 report: $(READY)
-	$(BIN)/paper-checks report
+	$(BIN)/paper-checks report --cold
 	$(BIN)/paper-checks figures
 
 benchmark: $(READY)

@@ -1,5 +1,7 @@
 """What the papers say, and how a statement is judged. These names are the vocabulary of a claim."""
 
+from pkgutil import extend_path
+
 from theory.checker.claims import Claim, Mutant, claim
 from theory.checker.comparisons import at_least, at_most, equal, loewner_at_most
 from theory.checker.estimates import Estimate, mean_of, probability
@@ -11,6 +13,9 @@ from theory.checker.rates import big_o, big_omega, big_theta, least_size, suffic
 from theory.checker.readings import Conclusion, Conclusions
 from theory.checker.results import Result
 from theory.checker.spaces import Array, Choice, Integer, Real, Seed, Sweep
+
+# Another project's folder of this name, without an __init__.py, would otherwise be hidden by this package.
+__path__ = extend_path(__path__, __name__)
 
 __all__ = [
     "Array",

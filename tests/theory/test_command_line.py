@@ -209,3 +209,38 @@ def test_finding_the_claims_needs_no_heavy_library():
     code = "import sys, theory.cli; theory.load(); print(*sys.modules)"
     imported = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert not {"torch", "numba", "matplotlib", "hypothesis", "scipy.stats", "dask"} & set(imported.split())
+
+
+def test_another_projects_plain_folders_stay_importable(command, tmp_path):
+    for name in ("theory", "sims"):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "own.py").write_text("OURS = True")
+    (tmp_path / "test_it.py").write_text(
+        "import sims.own, theory.own\ndef test_it(): assert sims.own.OURS and theory.own.OURS"
+    )
+    assert "1 passed" in command(program="pytest").stdout
+
+
+@pytest.mark.parametrize("imports", ["import utils", "from . import utils"])
+def test_each_draft_sees_its_own_neighbours(claims_file, command, tmp_path, imports):
+    for name, bound, expected in (("p", 2, "holds"), ("q", 0.5, "refuted")):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "utils.py").write_text(f"BOUND = {bound}")
+        if "." in imports:
+            (tmp_path / name / "__init__.py").touch()
+        text = f"{imports}\n@claim('{name}', expected='{expected}')\ndef a(): return at_most(1, utils.BOUND)"
+        claims_file(text, f"{name}/draft_{name}.py")
+    done = command("run", "p/draft_p.py", "q/draft_q.py", "--jobs", 1)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert "2 passed" in command("p/draft_p.py", "q/draft_q.py", program="pytest").stdout
+
+
+def test_slips_of_a_whole_file(claims_file, tmp_path):
+    (tmp_path / "statistics.py").touch()
+    for name, text, message in (
+        ("at.py", "claim('a')\ndef a(): pass", "line 4 declares no claim"),
+        ("hidden.py", "import statistics", "statistics.py is hidden"),
+        ("typo.py", "@claim('a', expect='holds')\ndef a(): pass", "Did you mean the option expected?"),
+    ):
+        done = invoke("run", claims_file(text, name))
+        assert (done.exit_code, message in done.output) == (2, True), done.output

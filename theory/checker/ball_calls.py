@@ -11,12 +11,15 @@ import numpy as np
 from flint import arb, arb_mat
 
 from theory.checker import balls
-from theory.checker.balls import ACCOUNT, FUNCTIONS, Ball, Unsupported, enclosure
-from theory.checker.comparisons import ROUNDING, floats
+from theory.checker.balls import ACCOUNT, FUNCTIONS, Ball, OnAJump, Unsupported, enclosure
+from theory.checker.comparisons import floats
+from theory.checker.readings import ROUNDING
 from theory.checker.source import helper_call
 
 _LIBRARIES = ("math", "numpy", "scipy")
+_PLUMBING = ("builtins", "collections", "fractions", "functools", "_functools", "itertools", "_operator")
 _EXACT_ARRAYS = {"zeros", "ones", "empty", "eye", "identity", "arange", "zeros_like", "ones_like", "tri"}
+_DISTRIBUTIONS = {"cdf", "sf", "pdf", "pmf", "ppf", "isf", "logcdf", "logsf", "logpdf", "logpmf"}
 _PERTURBATIONS = 3
 
 
@@ -35,6 +38,12 @@ class InBalls(ast.NodeTransformer):
             return helper_call("__power__", node.left, node.right)
         if isinstance(node.op, ast.Div):
             node.left = helper_call("__lift__", node.left)
+        return node
+
+    def visit_AugAssign(self, node: ast.AugAssign) -> ast.AST:
+        self.generic_visit(node)
+        if isinstance(node.op, ast.Div | ast.Pow):
+            node.value = helper_call("__lift__", node.value)
         return node
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
@@ -75,8 +84,13 @@ def _call(function: Any, /, *args: Any, **kwargs: Any) -> Any:
         return function(values)
     if module.partition(".")[0] not in _LIBRARIES:
         own = "__call__" in getattr(function, "__globals__", ())
-        ACCOUNT.get().foreign |= not (own or module == "builtins" or module.startswith("theory.checker"))
-        return function(*args, **kwargs)
+        result, account = function(*args, **kwargs), ACCOUNT.get()
+        if not (own or module in _PLUMBING or module.startswith("theory.checker")):
+            account.foreign = True
+            account.estimated |= _has_floats(result)
+        return result
+    if module.startswith("scipy.stats") and name in _DISTRIBUTIONS:
+        return _estimate(function, args, kwargs, whole_arrays=False)
     is_method = owner is not None and owner is not math
     if not is_method and not kwargs and "random" not in module:
         if name in FUNCTIONS and (module == "math" or isinstance(function, np.ufunc)):
@@ -96,9 +110,16 @@ def _call(function: Any, /, *args: Any, **kwargs: Any) -> Any:
     return _enclosed(result, [], not isinstance(function, np.ufunc), exact=name in _EXACT_ARRAYS)
 
 
+def _has_floats(value: Any) -> bool:
+    if isinstance(value, tuple | list):
+        return any(map(_has_floats, value))
+    return isinstance(value, float | complex) or getattr(value, "dtype", object) not in (object, int, bool)
+
+
 def _estimate(function: Any, args: tuple[Any, ...], kwargs: dict[str, Any], whole_arrays: bool) -> Any:
     """Run a library routine in floats, and take its error from how it answers to perturbed input."""
     rng = np.random.default_rng(0)
+    ACCOUNT.get().estimated = True
 
     def lowered(value: Any, noise: float) -> Any:
         if callable(value) and not isinstance(value, type):
@@ -127,10 +148,12 @@ def _enclosed(result: Any, others: list[Any], whole_arrays: bool, exact: bool = 
     if isinstance(result, tuple):
         parts = [_enclosed(part, [o[i] for o in others], whole_arrays) for i, part in enumerate(result)]
         return getattr(result, "_make", tuple)(parts)
-    if not isinstance(result, float | complex | np.inexact | np.ndarray):
+    if not isinstance(result, int | float | complex | np.generic | np.ndarray):
         return result
     array = np.asarray(result)
     if array.dtype.kind not in "fc":
+        if array.dtype.kind in "iub" and not all(np.array_equal(other, array) for other in others):
+            raise OnAJump
         return result
     if array.dtype != float:
         raise Unsupported

@@ -15,13 +15,17 @@ from typing import Any
 import numpy as np
 from flint import arb, fmpq
 
-from theory.checker.comparisons import ROUNDING
+from theory.checker.readings import ROUNDING
 
 _MOST_OPERATIONS = 60_000
 
 
 class Undecided(BaseException):
     """The balls overlap, so the claim's control flow is not known."""
+
+
+class OnAJump(Undecided):
+    """A ball holds an integer at which a floor, a rank or a count jumps. Floats cannot tell either."""
 
 
 class Unsupported(BaseException):
@@ -55,7 +59,7 @@ def enclosure(value: Any) -> arb:
         return arb(int(value))
     if isinstance(value, Fraction):
         return arb(fmpq(value.numerator, value.denominator))
-    if not isinstance(value, float | np.floating):
+    if not isinstance(value, float):
         raise TypeError(f"no ball for {type(value).__name__}")
     value = float(value)
     if value in _CONSTANTS:
@@ -64,7 +68,9 @@ def enclosure(value: Any) -> arb:
 
 
 def is_short(value: float) -> bool:
-    return not math.isfinite(value) or (math.frexp(value)[0] * 2**24).is_integer()
+    """Few bits alone are not enough: cancellation leaves few too."""
+    few_bits = (math.frexp(value)[0] * 2**24).is_integer()
+    return not math.isfinite(value) or (few_bits and (value % 1 * 1024).is_integer())
 
 
 _CONSTANTS: dict[float, Callable[[], arb]] = {
@@ -183,7 +189,7 @@ class Ball:
     def __floor__(self) -> int:
         whole = self.enclosure.floor().unique_fmpz()
         if whole is None:
-            raise Undecided
+            raise OnAJump
         return int(whole)
 
     def __ceil__(self) -> int:

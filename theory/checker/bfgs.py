@@ -67,7 +67,7 @@ def _line_search(
     for _ in range(_LINE_STEPS):
         moved = np.clip(x + length * step, 0, 1)
         reached = function(moved)
-        if reached <= max(value + 1e-4 * slope @ (moved - x), best[1]):
+        if reached <= max(value + 1e-4 * float(slope @ (moved - x)), best[1]):
             long = length
         else:
             best, short = (moved, reached), length

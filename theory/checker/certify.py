@@ -9,7 +9,7 @@ import numpy as np
 
 from sims.support.arrays import Floats
 from theory.checker.ball_calls import HELPERS, InBalls, entrywise, written
-from theory.checker.balls import ACCOUNT, Account, Ball, Undecided, Unsupported, enclosure
+from theory.checker.balls import ACCOUNT, Account, Ball, OnAJump, Undecided, Unsupported, enclosure
 from theory.checker.comparisons import Comparison
 from theory.checker.hypotheses import Trace
 from theory.checker.readings import RESOLUTION, Reading
@@ -42,10 +42,13 @@ class Certifier:
             try:
                 with flint.ctx.workprec(bits):
                     readings = self._readings(trial, trace, account)
-            except Undecided:
-                if not trace.operands:
+            except Undecided as doubt:
+                if trace.operands:
+                    readings = []  # on the very edge of a hypothesis, so it is no witness
+                elif isinstance(doubt, OnAJump) and trial.readings:
+                    readings = [_on_a_jump(reading) for reading in trial.readings]
+                else:
                     return False
-                readings = []  # on the very edge of a hypothesis, so it is no witness
             except (Unsupported, Exception):
                 self._credit -= 1
                 return False
@@ -56,7 +59,7 @@ class Certifier:
             if account.estimated or not blurred or bits == _PRECISIONS[-1]:
                 self._credit += 1
                 trial.readings, trial.examined = readings, True
-                trial.certified = not account.estimated and trial.has("broken")
+                trial.certified = not (account.estimated or account.foreign) and trial.has("broken")
                 return True
         return False
 
@@ -80,6 +83,11 @@ class Certifier:
             elif isinstance(space, Choice) and isinstance(arguments[name], float):
                 arguments[name] = written(arguments[name])
         return arguments
+
+
+def _on_a_jump(reading: Reading) -> Reading:
+    why = "rounding may decide an integer here, such as a floor or a rank"
+    return replace(reading, state="unsettled", why=why) if reading.state == "suspect" else reading
 
 
 def _parameter(value: float, axis: Axis) -> Ball:

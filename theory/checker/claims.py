@@ -1,5 +1,6 @@
 """The declaration of a claim and of its wrong variants."""
 
+import difflib
 import inspect
 import re
 from collections.abc import Callable, Iterable, Mapping
@@ -173,7 +174,11 @@ def _match(function: FunctionType, spaces: Mapping[str, Space]) -> None:
             raise InputError(f"parameter {name} has no space: add one to @claim, such as {name}=Real(0, 1)")
     for name, space in spaces.items():
         if not isinstance(space, Space):
-            raise InputError(f"{name} must be a space such as Real(0, 1) or Choice(1, 2), got {space!r}")
+            options = difflib.get_close_matches(name, inspect.signature(claim).parameters, n=1)
+            hint = f". Did you mean the option {options[0]}?" if options and name not in parameters else ""
+            raise InputError(
+                f"{name} must be a space such as Real(0, 1) or Choice(1, 2), got {space!r}{hint}"
+            )
         if name not in parameters and not takes_any:
             raise InputError(f"{name} has a space but is not a parameter of {function.__name__}")
         largest_shape(name, spaces)

@@ -9,16 +9,15 @@ import numpy as np
 from sims.support.arrays import Floats
 from sims.support.errors import InputError
 from theory.checker.estimates import Estimate, ExactProbability, compare_estimates
-from theory.checker.readings import RESOLUTION, Conclusion, Reading, Series, State
-
-ROUNDING = float(np.finfo(float).eps) ** 0.75
-"""The relative error that any float64 computation is granted before its own error has been looked at."""
+from theory.checker.readings import RESOLUTION, ROUNDING, Conclusion, Reading, Series, State
 
 UNDERFLOW = 1e-300
 
 
 def as_array(side: Any) -> Floats:
     """A number, sequence, array or torch tensor as an array, in its own precision."""
+    if isinstance(side, list | tuple) and side and hasattr(side[0], "detach"):
+        side = [as_array(entry) for entry in side]
     array = np.asarray(side.detach().cpu() if hasattr(side, "detach") else side)
     if array.dtype.kind not in "fiuO" or side is None:
         raise InputError(f"a side must be a real number or an array of them, got {type(side).__name__}")
@@ -42,6 +41,9 @@ class Comparison(Conclusion):
         self.lhs, self.rhs, self.error = as_array(lhs), as_array(rhs), floats(as_array(error))
         self.size = 0.0
         """The size of what the sides were computed from, where that is known to exceed them."""
+        for side, is_probability in zip((self.lhs, self.rhs), self.probability, strict=True):
+            if is_probability and np.any(np.abs(floats(side) - 0.5) > 0.5 + RESOLUTION):
+                raise InputError(f"a probability lies between 0 and 1, got {floats(side)}")
         shapes = {array.shape for array in (self.lhs, self.rhs, self.error)} - {()}
         if len(shapes) > 1:
             raise InputError(
@@ -165,8 +167,17 @@ def equal(lhs: Any, rhs: Any, *, error: Any = 0.0, name: str = "") -> Conclusion
 
 
 def loewner_at_most(lhs: Any, rhs: Any, *, error: float = 0.0, name: str = "") -> Conclusion:
-    """rhs − lhs is positive semidefinite. The sides shown are the two quadratic forms where that is worst."""
+    """rhs − lhs is positive semidefinite, and a number c stands for cI.
+
+    The sides shown are the two quadratic forms where that is worst.
+    """
     pair = as_array(lhs), as_array(rhs)
+    if {pair[0].ndim, pair[1].ndim} == {0, 2}:
+        identity = np.eye(len(max(pair, key=np.ndim)), dtype=int)
+        pair = (
+            pair[0] if pair[0].ndim else pair[0] * identity,
+            pair[1] if pair[1].ndim else pair[1] * identity,
+        )
     if pair[0].ndim != 2 or not pair[0].shape == pair[1].shape == pair[0].shape[::-1]:
         raise InputError(f"expected two square matrices of one size, got {pair[0].shape} and {pair[1].shape}")
     both = np.stack([floats(matrix) for matrix in pair])

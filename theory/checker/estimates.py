@@ -8,7 +8,7 @@ import numpy as np
 import scipy
 
 from sims.support.errors import InputError
-from theory.checker.readings import CHANCE, Reading, Settled, State
+from theory.checker.readings import AGREEMENT, CHANCE, ROUNDING, Reading, Settled, State
 
 # A search compares fewer than a million frequencies, so it raises a false alarm with chance under 1e-6.
 _FALSE_ALARM = 1e-12
@@ -50,6 +50,22 @@ class Frequency(Estimate):
 
 
 @dataclass(frozen=True)
+class Mean(Estimate):
+    """A mean over runs. `skew` is the sign of a tail too heavy for their number, or 0."""
+
+    runs: int
+    skew: int
+
+    def wide(self) -> tuple[float, float]:
+        return -math.inf if self.skew < 0 else self.low, math.inf if self.skew > 0 else self.high
+
+    def advice(self) -> str:
+        if self.skew:
+            return "a few runs carry the mean, so it takes many more to bound it"
+        return "equal runs give none" if self.runs > 1 and self.high == math.inf else super().advice()
+
+
+@dataclass(frozen=True)
 class ExactProbability:
     """A probability in closed form. It is compared like any number, but a bound of 1 on it is trivial."""
 
@@ -76,16 +92,17 @@ def probability(events: Any = None, *, exact: Any = None) -> Frequency | ExactPr
 
 
 def mean_of(runs: Any) -> Estimate:
-    """The mean over independent runs with its 95% Student interval, which is unbounded for a single run."""
+    """The mean over independent runs with its 95% Student interval, unbounded unless the runs differ."""
     runs = np.asarray(runs, dtype=float)
     if runs.ndim != 1 or not runs.size or not np.isfinite(runs).all():
         raise InputError(f"expected one finite number for each run, got {runs}")
-    mean, reach = float(runs.mean()), math.inf
-    if runs.size > 1:
-        reach = float(
-            scipy.special.stdtrit(runs.size - 1, 1 - CHANCE) * runs.std(ddof=1) / math.sqrt(runs.size)
-        )
-    return Estimate(mean, mean - reach, mean + reach)
+    mean, deviation, count = float(runs.mean()), float(runs.std()), runs.size
+    if deviation <= ROUNDING * abs(mean):
+        return Mean(mean, -math.inf, math.inf, count, 0)
+    reach = float(scipy.special.stdtrit(count - 1, 1 - CHANCE)) * deviation / math.sqrt(count - 1)
+    skewness = float(np.mean(((runs - mean) / deviation) ** 3))
+    heavy = skewness**2 > max(4, count / 25)  # Cochran's rule for trusting the normal approximation
+    return Mean(mean, mean - reach, mean + reach, count, heavy * int(np.sign(skewness)))
 
 
 def compare_estimates(lhs: Any, relation: str, rhs: Any, error: float, name: str) -> Settled:
@@ -98,13 +115,15 @@ def compare_estimates(lhs: Any, relation: str, rhs: Any, error: float, name: str
     met = small.high <= large.low
     if relation == "==":
         gap, broken = abs(gap), broken or large.wide()[0] > small.wide()[1] + error
-        met = not broken and math.isfinite(shown.high - shown.low)
+        reach = max(small.high - large.low, large.high - small.low)
+        met = reach <= max(error, AGREEMENT * (abs(small.value) + abs(large.value)))
     state: State = "broken" if broken else "met" if met else "unsettled"
     counted = isinstance(shown, Frequency)
     if counted and relation != "==" and (large.low >= 1 if shown is small else small.high <= 0):
         state, why = "trivial", "every probability meets the bound"
     elif state == "unsettled":
-        why = f"the interval [{shown.low:.3g}, {shown.high:.3g}] straddles the bound: {shown.advice()}"
+        fault = "is too wide to show equality within error=" if relation == "==" else "does not settle it"
+        why = f"the interval [{shown.low:.3g}, {shown.high:.3g}] {fault}: {shown.advice()}"
     score = gap / (abs(small.value) + abs(large.value) or 1)
     reading = Reading(name, relation, left.value, right.value, state, score, gap, why=why, sampled=True)
     reading.interval, reading.chance = (shown.low, shown.high), _FALSE_ALARM if counted else CHANCE

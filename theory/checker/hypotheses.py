@@ -84,11 +84,13 @@ class Trace:
     def met(self) -> bool:
         return all(assumption.met for assumption in self.assumptions)
 
-    def shortfall(self) -> tuple[float, float]:
-        """Of an unmet case: a count of the conditions that it passed, and by how much it misses the next."""
+    def shortfall(self) -> tuple[float, float, bool]:
+        """Of an unmet case: the conditions passed, how far it misses the next, and if that equates reals."""
         readings = self.assumptions[-1].readings()
         miss = abs(readings[-1].gap) if readings else math.inf
-        return 10 * len(self.assumptions) + min(len(readings), 9), math.inf if math.isnan(miss) else miss
+        equation = bool(readings) and readings[-1].relation == "==" and miss % 1 != 0
+        passed = 10 * len(self.assumptions) + min(len(readings), 9)
+        return passed, math.inf if math.isnan(miss) else miss, equation
 
 
 TRACE: ContextVar[Trace] = ContextVar("trace")

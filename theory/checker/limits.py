@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from sims.support.errors import InputError
-from theory.checker.readings import RESOLUTION, Conclusion, Conclusions, Reading, Settled, flatten
+from theory.checker.readings import RESOLUTION, ROUNDING, Conclusion, Conclusions, Reading, Settled, flatten
 
 
 class Untestable(Exception):
@@ -20,16 +20,25 @@ def untestable(why: str, *, name: str = "") -> Conclusion:
 def for_some(alternatives: Iterable[Conclusions]) -> Conclusions:
     """ "For a small enough step": the first alternative that is met. If none is, that proves nothing."""
     readings: list[Reading] = []
+    failed: set[int] = set()
     for alternative in alternatives:
         readings = [conclusion.read() for conclusion in flatten(alternative)]
-        if all(map(_is_met, readings)):
+        unmet = {position for position, r in enumerate(readings) if not _is_met(r, position in failed)}
+        failed |= unmet
+        if not unmet:
             return [Settled(replace(r, state="met") if r.state == "level" else r) for r in readings]
     if not readings:
         raise InputError("for_some got no alternatives")
     why = "none of the alternatives tried is met, and one that was not tried may be"
-    return [Settled(r if _is_met(r) else replace(r, state="unsettled", why=why)) for r in readings]
+    return [
+        Settled(replace(r, state="unsettled", why=why) if position in unmet else r)
+        for position, r in enumerate(readings)
+    ]
 
 
-def _is_met(reading: Reading) -> bool:
+def _is_met(reading: Reading, failed_before: bool) -> bool:
+    """A small enough step brings any two sides to a tie, so a conclusion that failed must be clearly met."""
+    if failed_before and reading.relation in ("<=", ">="):
+        return reading.state == "met" and reading.score < -ROUNDING
     level = reading.state == "level" and reading.gap <= RESOLUTION * reading.scale
     return level or reading.state in ("met", "trivial")

@@ -1,16 +1,14 @@
 """Finding claims: those of the papers that ship in this package, and those in a user's files."""
 
 import difflib
-import hashlib
 import importlib
-import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from types import ModuleType
 
 from sims.support.errors import InputError
 from theory.checker.claims import DECLARED, Claim
 from theory.checker.statement import explain
+from theory.checker.user_files import import_by_path
 
 PACKAGE = Path(__file__).resolve().parents[1]
 _MACHINERY = ("checker", "commands", "report")
@@ -48,6 +46,8 @@ def _matching(claims: list[Claim], prefix: str) -> list[Claim]:
 
 
 def _no_such(name: str, claims: list[Claim]) -> list[Claim]:
+    if name and (Path(name).is_dir() or Path(f"{name}.py").is_file()):
+        raise InputError(f"no claim matches {name!r}. Name a file of claims in full, as in draft.py")
     ids = {found.id.lower(): found.id for found in claims}
     containing = [key for key in ids if name.lower() in key]
     nearest = dict.fromkeys(containing + difflib.get_close_matches(name.lower(), ids, n=3, cutoff=0))
@@ -77,26 +77,10 @@ def claims_in(file: Path) -> list[Claim]:
         if is_shipped(file):
             module = importlib.import_module(".".join(file.relative_to(PACKAGE.parent).with_suffix("").parts))
         else:
-            module = _import_by_path(file)
+            module = import_by_path(file)
     except (Exception, SystemExit) as error:
         raise InputError(explain(error, str(file))) from error
     return list(vars(module).get(DECLARED, []))
-
-
-def _import_by_path(file: Path) -> ModuleType:
-    name = f"claims_{hashlib.sha256(bytes(file)).hexdigest()[:12]}"
-    if name not in sys.modules:
-        if str(file.parent) not in sys.path:
-            sys.path.append(str(file.parent))  # for the modules beside it
-        module = sys.modules[name] = ModuleType(name)
-        module.__file__ = str(file)
-        try:
-            # Compiled here, because cached bytecode can outlive a quick edit.
-            exec(compile(file.read_bytes(), file, "exec", dont_inherit=True), vars(module))
-        except BaseException:
-            del sys.modules[name]
-            raise
-    return sys.modules[name]
 
 
 def distinct(claims: Iterable[Claim]) -> list[Claim]:

@@ -11,6 +11,7 @@ from contextlib import suppress
 
 from theory.checker.judge import EFFORTS
 from theory.checker.results import Result
+from theory.checker.user_files import original_path
 from theory.checker.worker import Task
 
 TIME_LIMIT = 300.0
@@ -55,7 +56,7 @@ class Pool:
             if self._closed:
                 return task.failed("interrupted")
             if (thread := threading.get_ident()) not in self._workers:
-                command, pipe = [sys.executable, "-c", _SERVE, *sys.path], subprocess.PIPE
+                command, pipe = [sys.executable, "-c", _SERVE, *original_path()], subprocess.PIPE
                 self._workers[thread] = subprocess.Popen(
                     command, stdin=pipe, stdout=pipe, env=os.environ | _ENVIRONMENT
                 )

@@ -11,12 +11,14 @@ from sims.support.errors import InputError
 from sims.support.exponents import Growth, fit_growth
 from theory.checker.comparisons import as_array
 from theory.checker.limits import Untestable
-from theory.checker.readings import Conclusion, Exponent, Reading, Series, Settled, State
+from theory.checker.readings import ROUNDING, Conclusion, Exponent, Reading, Series, Settled, State
 from theory.checker.spaces import FEWEST_SWEEP_POINTS
 
 _COARSEST_RESOLUTION = 0.25  # half of the smallest usual mistake, a factor of √x
 _SMALLEST_EXCESS = 0.005  # what second-order corrections can add to a fitted exponent
 _STILL_GROWING = 0.02
+_THREE_DECADES = 7.0
+_ROUNDING_FLOOR = 1e-7  # where truncation meets rounding in a difference quotient, at the highest
 _CONTRADICTION = 5e-3
 
 
@@ -75,6 +77,11 @@ def _rate(
     reading = Reading(name, relation, float(mean[-1]), float(bound[-1]), "unsettled")
     reading.series = Series.thinned("x", x, mean, bound)
     sign = 1 if relation == "<~" else -1
+    if np.any(mean < -floor - ROUNDING * np.abs(mean).max()):
+        raise InputError(
+            f"a rate compares sizes, and the measured side falls to {mean.min():.3g}: "
+            "pass its abs, or its np.maximum with 0 if only an excess counts"
+        )
     live = mean > floor
     ratio = mean[live] / bound[live]
     if live.sum() >= FEWEST_SWEEP_POINTS:
@@ -87,7 +94,15 @@ def _rate(
         ends, constant = x[live][[0, -1]].tolist(), float(ratio.max() if sign > 0 else ratio.min())
         estimate = power + sign * toward * excess.power
         reading.exponent = Exponent("x", ends[0], ends[1], estimate, low, high, power, resolution, constant)
-        reading.state, reading.why = _state(excess, resolution)
+        reading.state, reading.why = _state(excess, resolution, float(u[-1] - u[0]))
+        if sign > 0 and reading.state == "broken" and not floor.any() and (clean := _before_rounding(mean)):
+            head = replicates[:clean], relation, bound[:clean], x[:clean], 0.0, resolution, name
+            if clean < FEWEST_SWEEP_POINTS or _rate(*head).reading.state != "broken":
+                reading.state = "unsettled"
+                reading.why = (
+                    f"the measured side levels off at {mean[clean]:.1g}, which may be rounding: "
+                    f"end the sweep before {x[clean]:.3g}, or state the noise floor with error="
+                )
         reading.score = reading.gap = excess.power
         reading.sampled, reading.chance = True, excess.chance_of_at_most(_SMALLEST_EXCESS)
         if sign < 0 and not live[-1] and reading.state == "met":
@@ -101,10 +116,19 @@ def _rate(
     return Settled(reading, along)
 
 
-def _state(excess: Growth, resolution: float) -> tuple[State, str]:
+def _before_rounding(values: Floats) -> int:
+    """How many values come before a tiny one with which their fall slackens; 0 if there is none."""
+    falls = -np.diff(np.log(np.maximum(values, 5e-324)))
+    steepest = np.maximum.accumulate(falls)
+    slack = (values[1:] < _ROUNDING_FLOOR) & (steepest > 0) & (falls < steepest / 2)
+    return int(slack.argmax()) + 1 if slack.any() else 0
+
+
+def _state(excess: Growth, resolution: float, span: float) -> tuple[State, str]:
     if excess.chance_of_at_most(_SMALLEST_EXCESS) < _CONTRADICTION:
         return "broken", ""
-    if excess.final.value[0] - excess.quantile(_CONTRADICTION) * excess.final.error[0] > _STILL_GROWING:
+    growing = _STILL_GROWING * min(1, _THREE_DECADES / span) ** 2  # a logarithm's slope fades like 1/span
+    if excess.final.value[0] - excess.quantile(_CONTRADICTION) * excess.final.error[0] > growing:
         return "unsettled", "the ratio of the sides still grows, but its slope may be drifting to zero"
     if excess.final.limits(excess.quantile(0.025))[1] >= resolution:
         return "unsettled", f"the sweep is too short or too noisy to exclude an excess power of {resolution}"

@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
@@ -13,6 +13,12 @@ from sims.support.errors import InputError
 
 State: TypeAlias = Literal["met", "level", "trivial", "suspect", "unsettled", "broken"]
 """`level`: violated by less than the numerical error. `suspect`: violated, and the error is not known yet."""
+
+ROUNDING = float(np.finfo(float).eps) ** 0.75
+"""The relative error that any float64 computation is granted before its own error has been looked at."""
+
+AGREEMENT = 0.1
+"""However large a stated error or an interval is, sides that may differ by this share are not shown equal."""
 
 RESOLUTION = 1e-6
 """An apparent violation within the numerical error is equality if it is this small beside the sides."""
@@ -113,13 +119,17 @@ class Settled(Conclusion):
         return self.reading
 
 
-Conclusions: TypeAlias = Conclusion | Sequence["Conclusions"] | Mapping[str, Conclusion]
+Conclusions: TypeAlias = (
+    Conclusion | Sequence["Conclusions"] | Iterator[Conclusion] | Mapping[str, Conclusion]
+)
 
 
 def flatten(returned: Conclusions) -> list[Conclusion]:
     """The conclusions that a claim returned, in order."""
     if isinstance(returned, Conclusion):
         return [returned]
+    if isinstance(returned, Iterator):
+        returned = list(returned)
     if isinstance(returned, Mapping):
         for name, part in returned.items():
             for conclusion in flatten(part):

@@ -10,15 +10,17 @@ from dataclasses import replace
 import numpy as np
 
 from sims.support.arrays import Floats
-from theory.checker.comparisons import ROUNDING, Comparison
+from theory.checker.comparisons import Comparison
 from theory.checker.hypotheses import Trace
-from theory.checker.readings import RESOLUTION, Reading
+from theory.checker.readings import RESOLUTION, ROUNDING, Reading
 from theory.checker.statement import Statement, Trial
 
 # Relative steps, each with the multiple of its noise that a gap must exceed. Long ones also see curvature.
 _SHORT_STEPS = ((1e-13, 16.0), (1e-8, 16.0))
 _LONG_STEPS = ((1e-4, 16.0), (1e-2, 10.0), (0.12, 10.0))
 _NOISE_GAIN = math.sqrt(math.comb(12, 6))
+# What a side that cannot be probed may carry: `.item()` makes a float64 of single precision.
+_HIDDEN_ROUNDING = float(np.finfo(np.float32).eps) ** 0.75
 
 
 def doubting_libraries(reading: Reading, comparison: Comparison) -> Reading:
@@ -83,10 +85,21 @@ class _Probe:
         unprobed = ~self.moved.any(axis=0) & (not stated)
         noise = np.maximum(noise, unprobed * comparison.rounding * np.abs(self.sides).max())
         reading = comparison.reading(self.sides, self.gap, allowed + noise, "broken")
-        if reading.state == "broken" and reading.gap < comparison.rounding and unprobed.all():
+        if reading.state != "broken" or stated:
+            return reading
+        if unprobed.all() and reading.gap < _HIDDEN_ROUNDING * max(reading.scale, 1):
             why = "the gap may be rounding, and no real parameter moves the sides to show it: state error="
-            return replace(reading, state="unsettled", why=why)
-        return doubting_libraries(reading, comparison)
+        elif reading.gap < _HIDDEN_ROUNDING * reading.scale and self.statement.source.mentions(
+            "torch", "float32"
+        ):
+            why = "the gap may be the rounding of single precision: use float64 throughout, and state error="
+        elif 0 in (reading.lhs, reading.rhs) and reading.gap < comparison.rounding:
+            why = (
+                "one side is zero, perhaps by cancellation, and the other as small as rounding: state error="
+            )
+        else:
+            return doubting_libraries(reading, comparison)
+        return replace(reading, state="unsettled", why=why)
 
     def _sides_at(self, offset: Floats) -> Floats:
         """NaN where the claim gives no comparable sides. It may step past a hypothesis' edge."""
@@ -108,7 +121,10 @@ class _Probe:
         line = np.array([self.sides] + [self._sides_at(count * offset) for count in range(1, 7)])
         if abs(step) < _LONG_STEPS[1][0]:
             self.moved |= np.any(np.abs(line - self.sides) > 0, axis=0)
-        return np.abs(np.diff(line, n=6, axis=0)[0]).sum(axis=0) / _NOISE_GAIN
+        plain, relative = (np.abs(np.diff(each, n=6, axis=0)[0]) for each in (line, np.log(line / line[0])))
+        # A steep tail is far from a polynomial, but its logarithm is not.
+        relative = np.where(np.isfinite(relative), 8 * relative * np.abs(line[0]), np.inf)
+        return np.minimum(plain, relative).sum(axis=0) / _NOISE_GAIN
 
     def _cancellation(self) -> Floats:
         """Noise that hides from nearby probes, because a difference has rounded to exactly zero.

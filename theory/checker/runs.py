@@ -1,6 +1,6 @@
 """Judging many claims in worker processes, with their stored witnesses."""
 
-import warnings
+import sys
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, as_completed
 from dataclasses import dataclass, field
@@ -48,7 +48,7 @@ class Settings:
             try:
                 store_witnesses(result)
             except OSError as error:
-                warnings.warn(f"the witness of {result.id} was not stored: {error}", stacklevel=2)
+                print(f"The witness of {result.id} was not stored: {error.strerror}.", file=sys.stderr)
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 _BALL_OPERATIONS = 300_000
 _REPEATS = 2
+_FEW = 30
 _BEYOND_DOUBT = 1e-9
 
 
@@ -40,6 +41,8 @@ class Search:
         self._repeats = 0
         self._limit = np.inf
         self._probes = 0
+        # A claim with few cases is slow, so its worst one should not have to be evaluated twice.
+        self._thorough = min(budget, self.box.count()) <= _FEW
 
     @cached_property
     def _certifier(self) -> Certifier:
@@ -86,13 +89,15 @@ class Search:
     def _evaluate(self, point: Floats) -> Trial:
         trace = Trace()
         try:
-            readings = self.statement.run(point, trace)
+            readings = self.statement.run(point, trace, self._thorough)
         except Failure as failure:
             trial = Trial(point, [])  # an overflow, or the root of a rounded zero, is not the claim's fault
             if failure.numerical and self._certifier.examine(trial):
                 return trial
             raise
-        return Trial(point, readings) if readings else Trial(point, [], *trace.shortfall())
+        if not readings:
+            return Trial(point, [], *trace.shortfall())
+        return Trial(point, readings, trace=trace if self._thorough else None)
 
     def _rule_out_chance(self, trial: Trial) -> None:
         """A statistical test that fails is taken again with other seeds, unless it left no doubt."""

@@ -83,6 +83,9 @@ class Source:
         for old, new in edits.items():
             self._edit(old, new)
 
+    def mentions(self, *names: str) -> bool:
+        return any(name in names for each in self.originals.values() for name in names_used(each.__code__))
+
     def _edit(self, old: str, new: str) -> None:
         bodies = {name: "\n".join(map(ast.unparse, tree.body)) for name, tree in self.trees.items()}
         # Python prints x**-s as x ** (-s). Both spellings come down to the first.

@@ -146,7 +146,8 @@ class Choice(Space):
         return f"choice {index}" if "<" in name else name
 
     def value(self, coordinates: Floats) -> Any:
-        return self.values[int(coordinates)]
+        value = self.values[int(coordinates)]
+        return value.copy() if isinstance(value, np.ndarray | list) else value  # a claim may change it
 
     def coordinates(self, value: Any) -> Floats:
         return np.asarray(self.labels.index(value), dtype=float)

@@ -4,12 +4,14 @@ import math
 import traceback
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from sims.support.arrays import Floats
 from sims.support.errors import InputError
+from theory.checker import slips
 from theory.checker.box import Box
 from theory.checker.claims import Claim, Mutant
 from theory.checker.comparisons import Comparison
@@ -32,9 +34,13 @@ class Trial:
     passed: float = 0
     miss: float = math.inf
     """With `passed`, the shortfall of a case that breaks a hypothesis."""
+    off_equation: bool = False
+    """Whether that hypothesis is an equation between real numbers, which a search seldom meets."""
     examined: bool = False
     """Whether its numerical error has been looked at."""
     certified: bool = False
+    trace: Trace | None = None
+    """Kept if the evaluation was a thorough one."""
 
     def has(self, state: str) -> bool:
         return any(reading.state == state for reading in self.readings)
@@ -92,6 +98,10 @@ class Statement:
         self.function = self.source.compile()
         self.calls = 0
 
+    @cached_property
+    def _watched(self) -> Callable[..., Any]:
+        return self.source.compile(slips.Watched(), **slips.HELPERS)
+
     def call(self, function: Callable[..., Any], arguments: dict[str, Any], trace: Trace) -> list[Conclusion]:
         """The conclusions, each with a name if there are several; none if a hypothesis stopped the case."""
         self.calls += 1
@@ -104,17 +114,19 @@ class Statement:
             return [untestable(str(reason))]
         finally:
             TRACE.reset(token)
+        if not (trace.lenient or trace.met):  # a bare except has swallowed Unmet
+            return []
         if len(conclusions) > 1:
             for position, conclusion in enumerate(conclusions, 1):
                 conclusion.name = conclusion.name or f"conclusion {position}"
         return conclusions
 
-    def run(self, point: Floats, trace: Trace, series: bool = False) -> list[Reading]:
-        """The readings at `point` in floats, with their series if asked."""
+    def run(self, point: Floats, trace: Trace, thorough: bool = False) -> list[Reading]:
+        """The readings at `point` in floats. A thorough run keeps their series, and looks for slips."""
         arguments = self.box.arguments(point)
         try:
-            conclusions = self.call(self.function, arguments, trace)
-            return [self._read(conclusion, arguments, series) for conclusion in conclusions]
+            conclusions = self.call(self._watched if thorough else self.function, arguments, trace)
+            return [self._read(conclusion, arguments, thorough) for conclusion in conclusions]
         except (Exception, SystemExit) as error:
             numerical = isinstance(error, ArithmeticError) or "domain" in str(error)
             raise Failure(

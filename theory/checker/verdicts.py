@@ -1,23 +1,31 @@
 """From the cases of a finished search to its verdict."""
 
 from collections import defaultdict
-from contextlib import suppress
 from dataclasses import replace
+from statistics import median
 
 from theory.checker.hypotheses import Trace
-from theory.checker.readings import RESOLUTION, Reading
+from theory.checker.readings import AGREEMENT, RESOLUTION, Reading
 from theory.checker.results import Case, Result, plain
 from theory.checker.search import Search
+from theory.checker.slips import Slip
 from theory.checker.statement import Failure, Statement, Trial, severity
 
 _CLOUD = 200
+_FEWEST_MET = 10
+_NEAR_ZERO = 1e-3  # stands for the size of the sides when the bound is zero
+_EQUATION = "a search cannot cover an equation between real numbers: solve it for a parameter, or normalise"
 
 
 def describe(statement: Statement, trial: Trial) -> Case:
     """Evaluate a trial once more for what the search does not keep: hypotheses, notes and series."""
-    trace, fresh = Trace(), []
-    with suppress(Failure):  # a case that only balls can evaluate
-        fresh = statement.run(trial.point, trace, series=True)
+    trace, fresh = trial.trace or Trace(), []
+    try:
+        if trial.trace is None or trial.examined:
+            fresh = statement.run(trial.point, trace := Trace(), thorough=True)
+    except Failure as failure:  # unless it is a slip, a case that only balls can evaluate
+        if isinstance(failure.__cause__, Slip):
+            raise
     series = {reading.name: reading.series for reading in fresh}
     readings = [
         replace(reading, series=reading.series or series.get(reading.name)) for reading in trial.readings
@@ -43,6 +51,7 @@ def conclude(search: Search, simplest: Trial | None) -> Result:
         result.reason = f"{place}: none of {len(trials)} cases met the hypotheses" + "".join(
             f"; the nearest broke {text}" for text in unmet
         )
+        result.reason += f"; {_EQUATION}" * _hindered_by_equation(trials)
         return result
 
     by_name: dict[str, list[Reading]] = defaultdict(list)
@@ -72,13 +81,37 @@ def conclude(search: Search, simplest: Trial | None) -> Result:
     elif idle:
         result.verdict = "vacuous"
         result.reason = _named(idle[0], f"trivial in every case that met the hypotheses: {idle[0].why}")
+    elif doubt := _thin_evidence(search, live, by_name):
+        result.verdict, result.reason = "inconclusive", doubt
     return result
+
+
+def _hindered_by_equation(trials: list[Trial]) -> bool:
+    return sum(trial.off_equation for trial in trials) > sum(bool(trial.readings) for trial in trials)
+
+
+def _thin_evidence(search: Search, live: list[Trial], by_name: dict[str, list[Reading]]) -> str:
+    """Why it says little that no case failed, if so."""
+    trials = list(search.trials.values())
+    if search.box.real.any() and _hindered_by_equation(trials):
+        return _EQUATION
+    if search.box.real.any() and len(live) < min(_FEWEST_MET, len(trials) / 100):
+        return f"only {len(live)} of {len(trials)} cases met the hypotheses: build instances that meet them"
+    for readings in by_name.values():
+        apart = [r.score for r in readings if r.relation == "==" and r.lhs and r.rhs and not r.sampled]
+        if 2 * len(apart) > len(readings) and median(apart) > AGREEMENT:
+            return _named(
+                readings[0], "the sides are far apart in most cases, and only the error covers the gap"
+            )
+    return ""
 
 
 def _weigh_rounding(readings: list[Reading]) -> None:
     """An apparent violation within the error is equality if it is negligible, and leaves doubt otherwise."""
     scales = sorted(reading.scale for reading in readings)
     usual = {"level": scales[len(scales) * 9 // 10], "suspect": scales[len(scales) // 2]}
+    if not any(reading.lhs for reading in readings) or not any(reading.rhs for reading in readings):
+        usual = {state: max(scale, _NEAR_ZERO) for state, scale in usual.items()}
     for reading in readings:
         if reading.state in ("level", "suspect"):
             if reading.gap <= RESOLUTION * max(reading.scale, usual[reading.state]):

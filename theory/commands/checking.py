@@ -1,6 +1,7 @@
 """`run`, `list` and `mutants`."""
 
 import json
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -31,6 +32,10 @@ def run(
 ) -> None:
     """Judge claims. Exit status 0 means that every verdict is the expected one."""
     claims = load(targets or ())
+    if json_file:
+        json_file.parent.mkdir(parents=True, exist_ok=True)
+        if not os.access(json_file.parent, os.W_OK):
+            raise InputError(f"--json {json_file}: its folder cannot be written to")
     width = max(len(claim.id) for claim in claims)
     with counting("Judging", len(claims)) as advance:
 
@@ -39,18 +44,16 @@ def run(
             advance(result)
 
         results = run_claims(claims, Settings(seed, effort, jobs, cold, time_limit, store), show)
-    surprises = [result for result in results if not result.as_expected]
     for result in results:
         if not result.as_expected:
             print(f"\n{terminal.failure(result)}")
         elif result.verdict == "refuted" and len(results) <= 5:
             print(f"\n{terminal.details(result)}")
     print("", *terminal.printed_failures(results), sep="\n")
-    outcome = f"Not as expected: {', '.join(r.id for r in surprises)}" if surprises else "All as expected."
-    print(f"{wording.counts(results)}. {outcome}")
+    print(terminal.tally(results))
     if json_file:
         write_atomically(json_file, json.dumps(run_document(results, seed, effort), allow_nan=False) + "\n")
-    raise typer.Exit(1 if surprises else 0)
+    raise typer.Exit(0 if all(result.as_expected for result in results) else 1)
 
 
 def list_claims(targets: Targets = None) -> None:
