@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from sims.sphere import compiled, inputs
 from sims.sphere.measure import Rule
-from sims.sphere.spectrum import harmonic_count, sobolev_norm
+from sims.sphere.spectrum import sobolev_norm
 from sims.support.arrays import Floats
 from sims.support.errors import InputError
 
@@ -28,8 +28,9 @@ class Harmonics:
         self.d, self.max_degree = inputs.dimension(d), inputs.whole("max_degree", max_degree)
         if self.d > 2 and self.max_degree > MAX_DEGREE:
             raise InputError(f"For d > 2, max_degree must be at most {MAX_DEGREE}, got {max_degree}.")
-        # The harmonics up to degree l in dimension d are as many as those of degree l in dimension d + 1.
-        self.size = int(harmonic_count(self.max_degree, self.d + 1))
+        # They span the homogeneous polynomials of the two highest degrees.
+        top = self.max_degree + self.d - 1
+        self.size = math.comb(top, self.d - 1) + math.comb(top - 1, self.d - 1)
         inputs.affordable(
             f"A basis of degree {max_degree} in dimension {d}",
             self.size + self.d * (self.max_degree + 1),
@@ -73,13 +74,20 @@ class Harmonics:
 
         They are exact for a function of degree n if the rule is exact to degree n + max_degree.
         """
+        if not isinstance(rule, Rule):
+            raise InputError(
+                f"rule must be a Rule(points, weights), got {type(rule).__name__}. See quadrature."
+            )
         points = inputs.unit_vectors(rule.points, self.d).reshape(-1, self.d)
+        weights = inputs.finite("The rule's weights", rule.weights)
+        if weights.shape != (len(points),):
+            raise InputError(f"The rule must have one weight a point, ({len(points)},), got {weights.shape}.")
         if len(points) < self.size:
             raise InputError(
                 f"{len(points)} points cannot tell {self.size} harmonics apart. "
                 f"Use quadrature({self.d}, {2 * self.max_degree}) or a finer rule."
             )
-        weighted = (inputs.rows("Values", values, len(points)).T * rule.weights).T
+        weighted = (inputs.rows("Values", values, len(points)).T * weights).T
         coefficients = np.zeros((self.size, *weighted.shape[1:]))
         for batch, basis in self._batches(points):
             coefficients += basis @ weighted[batch]

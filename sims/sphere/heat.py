@@ -1,19 +1,24 @@
 """The heat kernel of S^(d-1) as a density for the uniform probability measure (Welper's Eq. 19)."""
 
+import functools
 import math
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
 
 from sims.sphere import compiled, inputs
 from sims.sphere.heat_tails import log_prefactor_table
 from sims.sphere.spectrum import laplace_eigenvalues, sobolev_weights
-from sims.sphere.zonal import zonal_kernel
+from sims.sphere.zonal import series_counts, series_values
 from sims.support.arrays import Floats
 from sims.support.errors import InputError
 
 TAIL = 2.0**-60
 """What a truncated series may leave out, relative to its largest term."""
+
+MAX_LOGARITHM = 700
+"""Of a value that is returned."""
 
 
 def heat_eigenvalues(degree: ArrayLike, t: float, d: int) -> Floats:
@@ -44,10 +49,8 @@ def _log_terms(t: float, d: int, s: float) -> Floats:
         count *= 2
 
 
-def _exponential(logarithm: Floats, t: float, d: int) -> Floats:
-    if logarithm.max(initial=0) > 700:
-        raise InputError(f"The heat kernel at t = {t:g}, d = {d} overflows float64. Take a larger t.")
-    return np.exp(logarithm)
+def _overflow(t: float, d: int) -> InputError:
+    return InputError(f"The heat kernel at t = {t:g}, d = {d} overflows float64. Take a larger t.")
 
 
 def heat_cutoff(t: float, d: int) -> int:
@@ -59,12 +62,21 @@ def heat_norm(t: float, d: int, s: float) -> float:
     """The H^s norm of k_t(., y), which is the same for every y. It is the least C_k of Welper's Eq. 17."""
     terms = _log_terms(2 * inputs.real("t", t, 0), inputs.dimension(d), inputs.real("s", s))
     peak = terms.max()
-    return float(_exponential(peak / 2, t, d)) * math.sqrt(np.exp(terms - peak).sum())
+    if peak / 2 > MAX_LOGARITHM:
+        raise _overflow(t, d)
+    return math.exp(peak / 2) * math.sqrt(np.exp(terms - peak).sum())
+
+
+@functools.lru_cache(maxsize=16)
+def series_terms(t: float, d: int) -> Floats:
+    """ν(l) exp(-l(l + d - 2) t) up to `heat_cutoff`."""
+    counts = series_counts(heat_cutoff(t, d) + 1, d)
+    return counts * heat_eigenvalues(np.arange(len(counts)), t, d)
 
 
 def heat_series(angle: ArrayLike, t: float, d: int) -> Floats:
     """Eq. 19 as written, up to `heat_cutoff`. Its error is relative to k_t(0), so far tails are noise."""
-    return zonal_kernel(heat_eigenvalues(np.arange(heat_cutoff(t, d) + 1), t, d), d, angle)
+    return series_values(series_terms(inputs.real("t", t, 0), inputs.dimension(d)), d, inputs.angles(angle))
 
 
 def heat_kernel(angle: ArrayLike, t: float, d: int) -> Floats:
@@ -73,17 +85,20 @@ def heat_kernel(angle: ArrayLike, t: float, d: int) -> Floats:
     Once t >= log(2d) / (d - 1) the constant term dominates and the series is summed. Before that it cancels,
     and the value comes from `heat_tails`.
     """
-    angle, t, d = inputs.angles(angle), inputs.real("t", t, 0), inputs.dimension(d)
+    angle, t, d = inputs.angles(angle), inputs.width("t", t), inputs.dimension(d)
     if t >= math.log(2 * d) / (d - 1):
-        return heat_series(angle, t, d)
-    if t < 1e-100:
-        raise InputError(f"t must be at least 1e-100, got {t!r}.")
-    prefactor = compiled.loops().dyadic_chebyshev(log_prefactor_table(t, d), 1 - angle.ravel() / math.pi)
-    return _exponential(prefactor.reshape(angle.shape) - angle**2 / (4 * t), t, d)
+        return series_values(series_terms(t, d), d, angle)
+    logarithm, highest = compiled.loops().log_heat_kernel(log_prefactor_table(t, d), t, angle.ravel())
+    if highest > MAX_LOGARITHM:
+        raise _overflow(t, d)
+    return np.exp(logarithm.reshape(angle.shape))
 
 
 def heat_norm_constant(d: int, s: float) -> float:
     """The limit of t^p heat_norm(t, d, s)² as t → 0, for the sharp exponent p = s + (d - 1)/2 > 0."""
     d = inputs.dimension(d)
     p = inputs.real("s", s, (1 - d) / 2) + (d - 1) / 2
-    return math.exp(math.lgamma(p) - math.lgamma(d - 1) - p * math.log(2))
+    logarithm = scipy.special.gammaln(p) - math.lgamma(d - 1) - p * math.log(2)
+    if logarithm > MAX_LOGARITHM:
+        raise InputError(f"The limit at s = {s:g}, d = {d} overflows float64. Take a smaller s.")
+    return math.exp(logarithm)

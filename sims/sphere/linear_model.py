@@ -1,10 +1,12 @@
 """Gradient descent on a model that is linear in its weights and diagonal in the harmonics."""
 
+import math
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from sims.sphere import inputs
-from sims.sphere.spectrum import sobolev_weights
+from sims.sphere.spectrum import sobolev_weights, squared_powers
 from sims.support.arrays import Floats
 from sims.support.errors import InputError
 
@@ -31,14 +33,20 @@ class LinearModel:
         return array + np.zeros_like(self.weights)
 
     def _functions(self, values: ArrayLike) -> Floats:
-        array = np.asarray(values, dtype=float)
+        array = inputs.rectangular("Functions", values)
+        if array.dtype.kind not in "biuf" or np.isnan(array).any():
+            raise InputError(f"Functions must be real numbers, got NaN or an array of {array.dtype}.")
         if array.shape[-1:] != self.weights.shape:
             raise InputError(f"Functions must have shape (..., {len(self.weights)}), got {array.shape}.")
-        return array
+        return array.astype(float, copy=False)
 
     def inner(self, u: Floats, v: Floats, s: float) -> Floats:
         """The H^s inner product, over the last axis."""
-        return (self._functions(u) * self._functions(v)) @ self.weights ** (2 * inputs.real("s", s))
+        u, v = self._functions(u), self._functions(v)
+        if u.shape != v.shape:
+            shape = inputs.common_shape(u.shape, v.shape, "For all pairs, pass u[:, None] and v.")
+            inputs.affordable("These products", math.prod(shape), "Pass the functions in batches.")
+        return (u * v) @ squared_powers(self.weights, s)
 
     def norm(self, u: Floats, s: float) -> Floats:
         """The H^s norm, over the last axis."""
@@ -51,7 +59,7 @@ class LinearModel:
     def residuals(self, initial: ArrayLike, learning_rate: float, steps: ArrayLike) -> Floats:
         """κ after each number of gradient steps in `steps`, of shape (*steps.shape, modes).
 
-        It is a closed form, so a billion steps cost no more than one.
+        It is a closed form, so a billion steps cost no more than one. A mode that diverges overflows to ±inf.
         """
         start = self._per_mode("The initial residual", initial)
         rate = inputs.real("learning_rate", learning_rate, 0) * self.eigenvalues
@@ -59,5 +67,6 @@ class LinearModel:
         inputs.affordable("These residuals", n.size * len(start), "Ask for fewer steps.")
         # 1 - rate rounds a small rate away, which many steps would magnify.
         small = rate < 0.5
-        change = np.where(small, np.expm1(n * np.log1p(-rate * small)), (1 - rate) ** n - 1)
-        return start + change * (start + self.noise)
+        with np.errstate(over="ignore"):
+            change = np.where(small, np.expm1(n * np.log1p(-rate * small)), (1 - rate) ** n - 1)
+            return start + np.where(start + self.noise == 0, 0, change) * (start + self.noise)

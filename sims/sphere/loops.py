@@ -155,3 +155,13 @@ def dyadic_chebyshev(coefficients: Floats, x: Floats) -> Floats:
             for i in range(np.uint64(start), np.uint64(min(start + BLOCK, len(x)))):
                 now[i], before[i] = coefficients[panel[i], n] + factor * u[i] * now[i] - before[i], now[i]
     return now
+
+
+@compiled
+def log_heat_kernel(prefactor: Floats, t: float, angle: Floats) -> tuple[Floats, float]:
+    """log k_t at each angle, from the table of `heat_tails`, and the largest value."""
+    out, highest = dyadic_chebyshev(prefactor, 1 - angle / math.pi), -math.inf
+    for i in range(len(out)):
+        out[i] -= angle[i] ** 2 / (4 * t)
+        highest = max(highest, out[i])
+    return out, highest

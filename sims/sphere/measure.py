@@ -24,6 +24,8 @@ def uniform(count: int, d: int, rng: np.random.Generator) -> Floats:
     """Independent uniform points, of shape (count, d)."""
     count, d = inputs.whole("count", count), inputs.dimension(d)
     inputs.affordable(f"{count} points in dimension {d}", count * d, "Draw them in batches.")
+    if not isinstance(rng, np.random.Generator):
+        raise InputError(f"rng must be a generator, got {rng!r}. Pass numpy.random.default_rng(seed).")
     points = rng.standard_normal((count, d))
     return points / np.linalg.norm(points, axis=1, keepdims=True)
 
@@ -35,7 +37,7 @@ def angle_between(x: ArrayLike, y: ArrayLike) -> Floats:
     remedy = "For all pairs, pass x[:, None] and y."
     entries = math.prod(inputs.common_shape(x.shape, y.shape, remedy))
     inputs.affordable("The differences of these points", entries, "Pass them in batches.")
-    return 2 * np.arctan2(np.linalg.norm(x - y, axis=-1), np.linalg.norm(x + y, axis=-1))
+    return 2 * np.arctan2(inputs.lengths(x - y), inputs.lengths(x + y))
 
 
 def quadrature(d: int, degree: int) -> Rule:
@@ -71,11 +73,9 @@ def angle_rule(d: int, degree: int, width: float = 1.0) -> Rule:
     Gauss-Legendre panels in the angle resolve a polynomial of `degree` times a kernel that is smooth as a
     function of the angle, which admits a cusp at 0 or π. Near 0 the panels shrink to the kernel's `width`.
     """
-    d, degree, width = inputs.dimension(d), inputs.whole("degree", degree), inputs.real("width", width, 0)
-    if width < 1e-100:
-        raise InputError(f"width must be at least 1e-100, got {width!r}.")
+    d, degree, width = inputs.dimension(d), inputs.whole("degree", degree), inputs.width("width", width)
+    inputs.affordable(f"A rule of degree {degree}", 4 * degree, "Lower the degree.")
     panels = 2 * math.ceil(2 + degree / 20 + math.sqrt(d) / 4)
-    inputs.affordable(f"A rule of degree {degree}", 32 * panels, "Lower the degree.")
     edges = np.linspace(0, np.pi, panels + 1)
     halvings = np.arange(math.ceil(math.log2(edges[1] / width)), 0, -1)
     edges = np.concatenate([[0], edges[1] * 0.5**halvings, edges[1:]])

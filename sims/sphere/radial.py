@@ -25,12 +25,12 @@ class RadialKernel:
 
     def on_line(self, offset: ArrayLike, t: float) -> Floats:
         """The density at x - y = offset, for Lebesgue measure."""
-        t = inputs.real("t", t, 0)
+        t = inputs.width("t", t)
         return self.shape(np.abs(inputs.finite("Offsets", offset)) / t) / t
 
     def line_eigenvalues(self, omega: ArrayLike, t: float) -> Floats:
         """What convolution multiplies exp(iωx) by: sqrt(2π) times the unitary Fourier transform."""
-        return self.symbol(inputs.finite("Frequencies", omega) * inputs.real("t", t, 0))
+        return self.symbol(inputs.finite("Frequencies", omega) * inputs.width("t", t))
 
     def on_sphere(self, angle: ArrayLike, t: float, d: int) -> Floats:
         """The density at each angle, for the uniform probability measure."""
@@ -46,7 +46,7 @@ class RadialKernel:
         return self.shape(2 * np.sin(angle / 2) / t)
 
     def _moments(self, max_degree: int, t: float, d: int) -> Floats:
-        t = inputs.real("t", t, 0)
+        t = inputs.width("t", t)
         moments = funk_hecke(lambda angle: self._profile(angle, t), d, max_degree, width=t)
         if moments[0] < 1e-280:
             raise InputError(f"The kernel at t = {t:g}, d = {d} overflows float64. Take a larger t.")

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from sims.sphere import inputs
 from sims.support.arrays import Floats
+from sims.support.errors import InputError
 
 
 def harmonic_count(degree: ArrayLike, d: int) -> Floats:
@@ -28,13 +29,20 @@ def sobolev_weights(degree: ArrayLike, d: int) -> Floats:
     return 1 + np.sqrt(laplace_eigenvalues(degree, d))
 
 
+def squared_powers(weights: Floats, s: float) -> Floats:
+    """w_l^(2s) for Sobolev weights w_l."""
+    if 2 * (s := inputs.real("s", s)) * math.log(weights.max(initial=1)) > 700:
+        raise InputError(f"The Sobolev weights at s = {s:g} overflow float64. Take a smaller s or degree.")
+    return weights ** (2 * s)
+
+
 def sobolev_norm(coefficients: ArrayLike, degree: ArrayLike, d: int, s: float) -> Floats:
     """The H^s norm (Welper's Eq. 5), for any real s.
 
     `coefficients` has shape (size,) or (size, functions), and `degree`, of shape (size,), gives each row's
     degree.
     """
-    weights = np.ravel(sobolev_weights(degree, d)) ** (2 * inputs.real("s", s))
+    weights = squared_powers(np.ravel(sobolev_weights(degree, d)), s)
     return np.sqrt(weights @ inputs.rows("Coefficients", coefficients, len(weights)) ** 2)
 
 

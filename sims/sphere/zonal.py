@@ -27,7 +27,7 @@ def gegenbauer(degree: ArrayLike, d: int, x: ArrayLike) -> Floats:
     It is Chebyshev's polynomial for d = 2 and Legendre's for d = 3; x is a cosine, in [-1, 1].
     """
     x = inputs.within("x (a cosine)", x, -1.0, 1.0)
-    if isinstance(degree, int | np.integer):
+    if isinstance(degree, (int, np.integer)):
         values = compiled.loops().polynomial(
             _reachable("degree", int(degree)), inputs.dimension(d), x.ravel()
         )
@@ -52,10 +52,19 @@ def zonal_kernel(eigenvalues: ArrayLike, d: int, angle: ArrayLike) -> Floats:
     values, angle = inputs.finite("Eigenvalues", eigenvalues), inputs.angles(angle)
     if values.ndim != 1:
         raise InputError(f"Expected one eigenvalue a degree, in one dimension, got shape {values.shape}.")
-    counts = harmonic_count(np.arange(len(values)), d)
-    if counts.dtype == object and counts.max() > 1e300:
-        raise InputError(f"In dimension {d}, the harmonic counts overflow float64. Pass fewer eigenvalues.")
-    terms = values * counts.astype(float)
+    return series_values(values * series_counts(len(values), d), d, angle)
+
+
+def series_counts(terms: int, d: int) -> Floats:
+    """ν(l) as floats, for the first `terms` degrees."""
+    top = _reachable("The last degree of a series", max(terms - 1, 0))
+    if harmonic_count(top, d) > 1e300:
+        raise InputError(f"In dimension {d}, the harmonic counts overflow float64 before degree {top}.")
+    return harmonic_count(np.arange(terms), d).astype(float)
+
+
+def series_values(terms: Floats, d: int, angle: Floats) -> Floats:
+    """Σ terms[l] P_l(cos angle), for arguments that have been checked."""
     return compiled.loops().series(terms, int(d), np.cos(angle).ravel()).reshape(angle.shape)[()]
 
 
@@ -67,6 +76,8 @@ def funk_hecke(profile: Callable[[Floats], Floats], d: int, max_degree: int, wid
     absolute, about (10 + max_degree) 1e-16 E|k|, so an eigenvalue below that is noise.
     """
     max_degree = _reachable("max_degree", max_degree)
+    if not callable(profile):
+        raise InputError(f"profile must be a function of the angle, got {type(profile).__name__}.")
     angle, weights = angle_rule(d, max_degree, width)
     values = inputs.finite("The kernel's values", profile(angle))
     if values.shape != angle.shape:

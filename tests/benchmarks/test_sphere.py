@@ -10,6 +10,7 @@ import scipy
 from numpy.testing import assert_allclose
 
 from sims import sphere
+from sims.sphere.heat import series_terms
 from sims.sphere.heat_tails import log_prefactor_table
 
 
@@ -82,9 +83,12 @@ def test_harmonics_scipy(race, count, degree):
     race(lambda: basis(x), theirs)
 
 
-@pytest.mark.parametrize("new_time", [False, True])
+@pytest.mark.parametrize(
+    ("route", "new_time"), [("heat_kernel", False), ("heat_series", True), ("heat_kernel", True)]
+)
 @pytest.mark.parametrize(("count", "d"), [(10, 3), (400, 3), (400, 10)])
-def test_heat_gram_geometric_kernels(race, geometric, count, d, new_time):
+def test_heat_gram_geometric_kernels(race, geometric, count, d, route, new_time):
+    """heat_series has the peer's accuracy, relative to k_t(0). heat_kernel builds a table to do better."""
     x, t = points(count, d), 0.1
     kernel = geometric.kernels.MaternGeometricKernel(geometric.spaces.Hypersphere(d - 1), num=16)
     parameters = {"nu": np.array([np.inf]), "lengthscale": np.array([math.sqrt(2 * t)])}
@@ -92,7 +96,9 @@ def test_heat_gram_geometric_kernels(race, geometric, count, d, new_time):
     def ours():
         if new_time:
             log_prefactor_table.cache_clear()
-        return sphere.heat_kernel(sphere.angle_between(x[:, None], x), t, d) / sphere.heat_kernel(0, t, d)
+            series_terms.cache_clear()
+        k = getattr(sphere, route)
+        return k(sphere.angle_between(x[:, None], x), t, d) / k(0.0, t, d)
 
     assert_allclose(ours(), kernel.K(parameters, x), atol=1e-10)
     race(ours, lambda: kernel.K(parameters, x))

@@ -10,6 +10,7 @@ from sims import sphere
 from sims.support.errors import InputError
 
 BASIS, RULE = sphere.Harmonics(3, 2), sphere.quadrature(3, 4)
+MODEL = sphere.LinearModel(3, [0, 1], 1)
 
 
 @pytest.mark.parametrize(
@@ -52,9 +53,33 @@ BASIS, RULE = sphere.Harmonics(3, 2), sphere.quadrature(3, 4)
         (sphere.gaussian.on_line, (0, 0), "above 0"),
         (sphere.laplace.on_sphere, (0, 1e-9, 784), "float64"),
         (sphere.LinearModel, (3, [0, 1], [1, 1, 1]), "one number or 2"),
-        (sphere.LinearModel(3, [0, 1], 1).norm, (np.ones(3), 0), "shape"),
+        (MODEL.norm, (np.ones(3), 0), "shape"),
         (sphere.heat_norm, (5e-324, 3, 0), "limit"),
         (sphere.LinearModel, (3, [0, 1], -1), "negative"),
+        (sphere.harmonic_count, (10**9, 10**9), "limit"),
+        (sphere.harmonic_count, (2**63, 3), "below 2"),
+        (sphere.harmonic_count, ([[1], [1, 2]], 3), "different lengths"),
+        (sphere.quadrature, (10**9, 10), "limit"),
+        (sphere.angle_rule, (3, 10**400), "limit"),
+        (sphere.Harmonics, (2, 10**30), "limit"),
+        (sphere.uniform, (1, 3, 0), "generator"),
+        (sphere.funk_hecke, (np.ones(3), 3, 4), "function of the angle"),
+        (sphere.zonal_kernel, (np.ones(10**5), 10**4, 0), "overflow"),
+        (sphere.heat_series, (0, 1e-11, 3), "at most"),
+        (sphere.heat_kernel, (np.broadcast_to(0.0, (10**6, 10**6)), 0.1, 3), "limit"),
+        (sphere.heat_kernel, (0, 10**400, 3), "finite"),
+        (sphere.heat_kernel, (0, np.float32("inf"), 3), "finite"),
+        (sphere.heat_kernel, (0, True, 3), "number"),
+        (sphere.heat_norm_constant, (3, 1000), "float64"),
+        (sphere.sobolev_norm, ([1, 0], [0, 5], 3, 1000), "float64"),
+        (sphere.gaussian.on_line, (0, 1e-320), "at least"),
+        (BASIS.analyse, (np.ones(15), RULE.points), "Rule"),
+        (BASIS.analyse, (np.ones(15), RULE._replace(weights=np.ones(1))), "one weight a point"),
+        (BASIS.analyse, (np.ones(15), RULE._replace(weights=np.full(15, np.nan))), "NaN"),
+        (MODEL.norm, ([1, np.nan], 0), "NaN"),
+        (MODEL.gradient, (["a", "b"],), "real numbers"),
+        (MODEL.inner, (np.ones((3, 2)), np.ones((4, 2)), 0), "broadcast"),
+        (MODEL.inner, (np.ones((10**5, 1, 2)), np.ones((10**5, 2)), 0), "limit"),
     ],
 )
 def test_a_wrong_call_says_what_is_wrong(function, arguments, message):

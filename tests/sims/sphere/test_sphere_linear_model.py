@@ -25,3 +25,7 @@ def test_residuals_are_those_of_descent_on_the_weights(learning_rate):
 
 def test_a_tiny_rate_survives_many_steps():
     assert_allclose(sphere.LinearModel(2, [0], 1e-18).residuals(1.0, 1.0, 10**18), np.exp(-1), rtol=1e-14)
+
+
+def test_a_diverged_mode_is_infinite_and_one_at_rest_stays_there():
+    assert sphere.LinearModel(2, [0, 1], 1).residuals([1.0, 0.0], 3.0, 2000).tolist() == [np.inf, 0]
