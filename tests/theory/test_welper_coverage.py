@@ -7,18 +7,22 @@ from theory.checker.loading import load
 NUMBERED = {
     "theorem": ["2_2", "2_3", "A1"],
     "lemma": ["A2", "B1", "B2", "B3", "B4", "C1", "C2", "C3", "C4", "C5", "D1", "D2", "D3", "D4", "D5"],
-    "eq": [2, 5, 8, 10, 11, 12, 16, 17, 18, 19, 24, 26, 28, 37],
+    "eq": [2, 5, 8, 10, 11, 12, 15, 16, 17, 18, 19, 24, 26, 28, 29, 37],
 }
 PASSAGES = {
     "section2_4": [
         "dirac",
         "flat_heat",
+        "gaussian_mass",
         "gaussian_transform",
         "laplace_transform",
         "flat_bounds",
         "flat_norms",
     ],
     "section2_5": ["mean_value", "dual_norm"],
+    "theoremA1": ["interpolation", "thresholds", "decay", "sum", "radius", "eq31"],
+    "lemmaB4": ["dudley"],
+    "eq18": ["heat_samples"],
 }
 RESULTS = [
     *(f"{kind}{number}" for kind, numbers in NUMBERED.items() for number in numbers),

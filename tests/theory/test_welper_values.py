@@ -5,6 +5,7 @@ import pytest
 import scipy
 from numpy.testing import assert_allclose
 
+from theory import judge, load
 from theory.welper import flat_kernels, lemma_b4_dudley, lemma_d4
 
 
@@ -31,3 +32,24 @@ def test_the_binomial_tail_is_the_sum_of_its_terms(excess):
 def test_the_transforms_of_the_printed_kernels_are_within_their_stated_error(kernel, exact):
     value, error = flat_kernels.transform(kernel, 0.5, 1.0)
     assert abs(value - exact) <= error < 1e-6
+
+
+@pytest.mark.parametrize("gamma", [0.1, 2.0, 10.0])
+def test_the_model_against_lemma_a2_and_theorem_a1_trains_as_they_say(gamma):
+    m = 64
+    features, theta = np.full(m, m**-0.5), np.full(m, m**-0.5)
+    start, total = theta.copy(), 0.0
+    for k in range(6):
+        kappa = features @ theta
+        assert_allclose(kappa, (1 - gamma) ** k)
+        theta = theta - gamma * kappa * features
+        total += abs(kappa)
+        assert_allclose(
+            (features @ theta) ** 2 / 2 - kappa**2 / 2, (gamma**2 / 2 - gamma) * kappa**2, atol=1e-12
+        )
+        assert np.linalg.norm(theta - start) <= gamma * total * (1 + 1e-12)  # Eq. 26, times √m
+
+
+def test_each_learning_rate_refutes_theorem_a1_on_its_own():
+    (theorem,) = (claim for claim in load(["welper.theoremA1"]) if claim.id == "welper.theoremA1")
+    assert [reading.state for reading in judge(theorem).worst.conclusions] == ["broken", "broken"]

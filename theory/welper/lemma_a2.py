@@ -45,7 +45,9 @@ STEPS: dict[str, Any] = {
     grade="false statement",
     why="The proof takes the residual at the start of the step, where the mean value theorem takes it "
     "inside, and so drops a term of order γ². At any fixed learning rate, c would have to grow like h^(-α). "
-    "Add that term, or require γ ≲ h^α.",
+    "Add that term, or require γ ≲ h^α. For γ ≤ 1/‖H‖ it is enough to halve the leading term, which costs "
+    "the proof of Theorem A.1 only a constant.",
+    slips=["The text before the lemma writes Δ(m, J) for Δ(m, N), and the proof θⁿ + ξΔⁿ for θⁿ - ξΔⁿ."],
     evaluations=6,
     m=Sweep(1e6, 1e18),
     alpha=Real(0.5, 0.75),
@@ -54,14 +56,17 @@ STEPS: dict[str, Any] = {
 def lemma_a2(m: Floats, alpha: float, gamma: float) -> Conclusions:
     r"""One step lowers the loss by the NTK form, up to errors of first order in the learning rate.
 
-    Assume (27) to (30) and $\|\theta^n - \theta^0\|_* \le h$. Then, with $c$ free of the width $m$,
-    $\ell_S(\theta^{n+1}) - \ell_S(\theta^n) \le -\gamma \langle \kappa, H \kappa \rangle_S + \gamma (c
-    h^\alpha + \Delta) \|\kappa\|_0 \|\kappa\|_S$.
+    Assume (27) to (30) and $\|\theta^n - \theta^0\|_* \le h$. Then, with $\kappa = \kappa^n$ and $c$ free of
+    the width $m$, $\ell_S(\theta^{n+1}) - \ell_S(\theta^n) \le -\gamma \langle \kappa, H \kappa \rangle_S +
+    \gamma (c h^\alpha + \Delta) \|\kappa\|_0 \|\kappa\|_S$.
 
-    The model is exact: every space is the real line, $f_\theta = \theta$, $f = 0$, $\ell = \ell_0$, $H = 1$,
-    $\|\theta\|_* = |\theta|/\sqrt m$ and $n = 0$, so the left sides of (28) to (30) are 0. The learning rate
-    is small, stable and fixed, and meets (27) with the constant $1/100$; a smaller constant only moves the
-    sweep. The least $c$ that the step needs must stay bounded as $m$ grows.
+    Take the linear model $f_\theta = m^{-1/2} \sum_{r \le m} \theta_r$ of width $m$, with every space the
+    real line, $\ell = \ell_0$, $\|\theta\|_* = |\theta|/\sqrt m$ and $n = 0$. Then $H = 1$, the left sides of
+    (28) to (30) are 0, and the loss changes by exactly $(-\gamma + \gamma^2/2) \kappa^2$. So the lemma needs
+    $c \ge \gamma / (2 h^\alpha)$, and $h$ tends to 0 as $m$ grows.
+
+    The learning rate is small, stable and fixed, and meets (27) with the constant $1/100$; a smaller constant
+    only moves the sweep. The left side below is the least $c$ that the step needs.
     """
     H, kappa = 1.0, 1.0
     h = m ** (-1 / (2 * (1 + alpha)))
@@ -111,7 +116,8 @@ def lemma_a2_corrected(
 ) -> Conclusions:
     r"""The lemma holds once $\frac12 \|f_{\theta^{n+1}} - f_{\theta^n}\|_S^2$ is added to its right side.
 
-    That is $\frac12 \gamma^2 \|H \kappa\|_S^2$ when the model trains on $\ell_0$ with the NTK $H$. It is
+    That holds for any model: what the paper's proof bounds is
+    $\langle \kappa^n, f_{\theta^{n+1}} - f_{\theta^n} \rangle_S$, and this is the rest of the change. It is
     checked with $c = 1$ on linear models: $H$ has eigenvalues $w_l^{-2\beta}$, the model's own NTK differs by
     as much as (29) allows (`drift`), and $\Delta$ bounds the gap (30) that the `noise` in the target causes.
     """
@@ -126,10 +132,49 @@ def lemma_a2_corrected(
 
 
 @claim(
+    "welper.lemmaA2.stable_steps",
+    place="Lemma A.2",
+    source="ours",
+    uses=["welper.lemmaA2.corrected"],
+    evaluations=1000,
+    mutants=[
+        Mutant("γ up to 1.1/‖H‖", {"eigenvalues.max() <= 1": "eigenvalues.max() <= 1.1"}),
+        Mutant("0.55 of the leading term", {"H * kappa, S) / 2": "H * kappa, S) * 0.45"}),
+        Mutant("no error from Eq. 29", {"gamma * h ** alpha": "0 * h ** alpha"}),
+    ],
+    m=Real(1e2, 1e12, log=True),
+    alpha=Real(0.1, 1),
+    gamma=Real(0.01, 1.2),
+    drift=Array(5, -1, 1),
+    **MODELS,
+)
+def lemma_a2_stable_steps(
+    d: int, S: float, beta: float, kappa: Floats, m: float, alpha: float, gamma: float, drift: Floats
+) -> Conclusions:
+    r"""At stable learning rates the lemma holds with $-\frac12 \gamma \langle \kappa, H \kappa \rangle_S$.
+
+    The proof of Theorem A.1 uses the leading term only up to a constant, so this form serves it. It is
+    checked with $c = 1/2$ and $\ell = \ell_0$ on linear models whose own NTK differs from $H$ by as much as
+    (29) allows (`drift`), and has a norm of at most $1/\gamma$.
+    """
+    w, h = sphere.sobolev_weights(DEGREES, d), m ** (-1 / (2 * (1 + alpha)))
+    H = w ** (-2 * beta)
+    model = sphere.LinearModel(d, DEGREES, np.maximum(H + drift * h**alpha / w**S, 0))
+    assume(gamma * model.eigenvalues.max() <= 1, "γ ≤ 1/‖H‖", ours=True)
+    _, excess = one_step(model, H, kappa, gamma, S)
+    first_order = gamma * h**alpha / 2 * model.norm(kappa, 0) * model.norm(kappa, S)
+    return at_most(excess, first_order + gamma * model.inner(kappa, H * kappa, S) / 2)
+
+
+@claim(
     "welper.lemmaA2.small_steps",
     place="Lemma A.2",
     source="ours",
-    mutants=[Mutant("γ = h^(α/2)", {"gamma = h ** alpha": "gamma = h ** (alpha / 2)"})],
+    uses=["welper.lemmaA2.corrected"],
+    mutants=[
+        Mutant("γ = h^(α/2)", {"gamma = h ** alpha": "gamma = h ** (alpha / 2)"}),
+        Mutant("γ = h^(0.9 α)", {"gamma = h ** alpha": "gamma = h ** (0.9 * alpha)"}),
+    ],
     m=Sweep(1e3, 1e9),
     alpha=Real(0.1, 1),
     **MODELS,
@@ -172,9 +217,11 @@ def mean_value_step(gamma: float, weights: Floats, jacobian: Floats, kappa: Floa
     r"""The mean value theorem gives the change in the loss with the residual at the start of the step.
 
     That is, $\ell_S$ changes by $-\gamma \sum_r \langle \kappa^n, \partial_r f_{\bar\theta} \rangle_S
-    \partial_r \ell(\theta^n)$ for some $\bar\theta$ on the step. For a linear model $\partial_r
-    f$ is the same everywhere, so no choice of it helps. `weights` are those of the $H^S$ norm, and each term
-    is moved to the side on which it is positive.
+    \partial_r \ell(\theta^n)$ for some $\bar\theta$ on the step. The section's first display has a bare
+    $\kappa$; its second, and the proof of Lemma A.2, have $\kappa^n$.
+
+    For a linear model $\partial_r f$ is the same everywhere, so no choice of $\bar\theta$ helps. `weights`
+    are those of the $H^S$ norm, and each term is moved to the side on which it is positive.
     """
     return mean_value(gamma, weights, jacobian, kappa, 0.0)
 

@@ -24,16 +24,22 @@ from theory import (
 @claim(
     "welper.theoremA1",
     place="Theorem A.1",
-    uses=["welper.lemmaA2", "welper.lemmaD5", "welper.eq24"],
+    uses=[
+        "welper.lemmaA2",
+        "welper.lemmaD5",
+        "welper.theoremA1.interpolation",
+        "welper.theoremA1.thresholds",
+        "welper.theoremA1.decay",
+        "welper.theoremA1.sum",
+        "welper.theoremA1.radius",
+    ],
     expected="refuted",
     grade="false statement",
-    why="Eq. 27 admits learning rates of order h√m, which grow with the width, while descent is unstable "
-    "beyond 2/‖H‖. One step then multiplies the error without bound, whatever the constants. Add γ ≤ 1/‖H‖; "
-    "nothing here speaks against the theorem at such rates.",
-    slips=[
-        "The proof's recursions have κ⁰ for κⁿ, and its induction hypothesis has κᵏ for κ⁰.",
-        "Eq. 29 equates c_h m^(-α/(2(1+α))) with h^α, whose constant is c_h^α.",
-    ],
+    why="No hypothesis makes descent stable: Eq. 27 admits learning rates up to order h√m, which grows with "
+    "the width. At γ = 2/‖H‖ a linear model meets every hypothesis at every step, and its error never falls. "
+    "At γ ~ h√m one step multiplies the error without bound. Add γ ≤ 1/‖H‖: this counterexample says nothing "
+    "against the theorem at such rates.",
+    slips=["The proof's recursions have κ⁰ for κⁿ, and its induction hypothesis has κᵏ for κ⁰."],
     evaluations=6,
     m=Sweep(1e36, 1e60),
     alpha=Real(0.5, 0.75),
@@ -48,21 +54,33 @@ def theorem_a1(m: Floats, alpha: float) -> Conclusions:
     $\|\kappa^{n+1}\|_0^2 \le C e^{-\gamma (h^\alpha + \Delta)(n+1)} \|\kappa^0\|_0^2$ and
     $\|\kappa^{n+1}\|_s^2 \le C \|\kappa^0\|_s^2$, with $C$ free of $m$.
 
-    The model is exact: every space is the real line, $f_\theta = \theta$, $f = 0$, $\ell = \ell_0$, $H = 1$
-    and $\|\theta\|_* = |\theta|/\sqrt m$. So (24) to (26) hold with constant 1 for any $s$ and $\beta$, and
-    the left sides of (28) to (30) are 0. The hidden constants are set in the theorem's favour, $1/100$ in
-    (27) and $c_a = 100$; any others only move the sweep. With both at 1 and $\alpha = 1/2$, one step
-    multiplies the squared error by 81 at $m = 10^6$ and by 9801 at $m = 10^{12}$.
+    Take the linear model $f_\theta = m^{-1/2} \sum_{r \le m} \theta_r$ of width $m$, with every space the
+    real line, $\ell = \ell_0$ and $\|\theta\|_* = |\theta|/\sqrt m$. Then $H = 1$ and
+    $\kappa^k = (1 - \gamma)^k \kappa^0$. Eqs. 24 to 26 hold with constant 1, the left sides of (28) to (30)
+    are 0, and (27) reads $\gamma |\kappa^k| \lesssim h \sqrt m$, whose right side grows with $m$.
+
+    At $\gamma = 2$ the residual only changes sign. So (27) and (31) hold at every step once $m$ is large, and
+    the error stays at 1 while its bound tends to 0: it is $C/m$ after $\log m / (2 h^\alpha)$ steps. At
+    $\gamma \sim h \sqrt m$ they hold for $n = 0$, and that step multiplies both squared norms by
+    $(1 - \gamma)^2$, which is unbounded in $m$.
+
+    The widths are huge only because the hidden constants are set in the theorem's favour, $1/100$ in (27) and
+    $c_a = 100$; any others move the sweep. With all at 1 and $\alpha = 1/2$, $m = 64$ admits $\gamma = 2$.
     """
     s, beta, c_a, kappa = 0.4, 1.0, 100, 1.0
     h = m ** (-1 / (2 * (1 + alpha)))
-    gamma = h * np.sqrt(m) / 200
-    assume(at_most(gamma * kappa / np.sqrt(m), h / 100), "Eq. 27")
-    assume(at_least(kappa**2, c_a * (h**alpha) ** (s / beta) * kappa**2), "Eq. 31 at k = 0")
-    after = kappa - gamma * kappa
-    note(m=m, learning_rate=gamma, growth=(after / kappa) ** 2)
+    assume(at_least(kappa**2, c_a * (h**alpha) ** (s / beta) * kappa**2), "Eq. 31, for a residual of size 1")
+
+    gamma, steps = 2.0, np.ceil(np.log(m) / (2 * h**alpha))
+    last = abs(1 - gamma) ** steps * kappa
+    assume(at_most(gamma * last / np.sqrt(m), h / 100), "Eq. 27 at γ = 2, at every step")
+
+    large = h * np.sqrt(m) / 200
+    after = kappa - large * kappa
+    assume(at_most(large * kappa / np.sqrt(m), h / 100), "Eq. 27 at γ = h√m/200, for n = 0")
+    note(m=m, steps=steps, learning_rate=large, growth=(after / kappa) ** 2)
     return (
-        big_o(after**2, np.exp(-gamma * h**alpha) * kappa**2, along=m, name="the error decays"),
+        big_o(last**2, np.exp(-gamma * h**alpha * steps) * kappa**2, along=m, name="the error decays"),
         big_o(after**2, kappa**2, along=m, name="the H^s norm stays bounded"),
     )
 
@@ -70,7 +88,7 @@ def theorem_a1(m: Floats, alpha: float) -> Conclusions:
 @claim(
     "welper.theoremA1.corrected",
     place="Theorem A.1",
-    uses=["welper.lemmaA2.corrected", "welper.lemmaD5", "welper.eq24.corrected"],
+    uses=["welper.lemmaA2.stable_steps", "welper.lemmaD5", "welper.theoremA1.interpolation"],
     evaluations=1500,
     mutants=[
         Mutant("the floor's exponent doubled", {"(6 * b) ** (s / beta)": "(6 * b) ** (2 * s / beta)"}),
@@ -107,8 +125,8 @@ def theorem_a1_corrected(
     $H$ has the eigenvalue $w_l^{-2\beta}$ on degree $l$, where $\beta = \rho s$ and $w_l$ is the weight of
     Eq. 5. Six harmonics of degrees 0 to `top` carry the residual. The model's own NTK differs from $H$ by as
     much as (29) allows (`drift`) and keeps a norm of at most 1; the observed target is off by as much as (30)
-    allows (`noise`). The constants are those that Lemma D.5 then gives. The theorem has not been proved again
-    for nonlinear models.
+    allows (`noise`). The constants are those that Lemma D.5 then gives, at $c_h = 1$. The theorem has not
+    been proved again for nonlinear models.
 
     Descent is solved in closed form, and checked at 48 step counts on a geometric scale. Since the distance
     to the observed target never grows, one lower bound at step $n$ secures (31) at every step before it.
@@ -138,10 +156,78 @@ def theorem_a1_corrected(
 
 
 @claim(
+    "welper.theoremA1.eq31",
+    place="Theorem A.1, Eq. 31",
+    expected="refuted",
+    grade="misprint",
+    why="The floor should have h^α for m^(-α/(2(1+α))), as the proof of Theorem 2.2 quotes it. The two "
+    "differ by c_h^α, which grows with the initial error, and c_a may not depend on that. It matters only "
+    "for large initial errors. Theorems 2.2 and 2.3 print the same floor.",
+    slips=["Eq. 29 equates c_h m^(-α/(2(1+α))) with h^α, whose constant is c_h^α."],
+    evaluations=4,
+    error=Sweep(1e14, 1e18),
+    d=Integer(2, 10),
+)
+def eq31(error: Floats, d: int) -> Conclusions:
+    r"""At a stable learning rate, the printed floor serves every initial error with one $c_a$ and one $C$.
+
+    The theorem promises the rate $h^\alpha = c_h^\alpha m^{-\alpha/(2(1+\alpha))}$ above a floor that is free
+    of $c_h$, and its proof takes $c_h = \|\kappa^0\|$. Scaling the residual of a linear model then raises the
+    promised rate, and changes neither the true rate nor Eq. 31.
+
+    The residual is one harmonic of degree 80, with the NTK eigenvalue $w_l^{-2\beta}$. Its size `error` is
+    swept, with $h \le 1/100$ throughout, and descent runs until the promised factor is $10^{13}$ over
+    `error`. At least 0.49 of the squared error is then left. Here $\gamma = 1/\|H\| = 1$, $\Delta = 0$ and
+    $c_a = 100$; the other hypotheses hold as they do for any linear model.
+    """
+    s, beta, alpha, c_a, m, gamma = 0.4, 1.0, 0.5, 100, 1e60, 1.0
+    w, h = sphere.sobolev_weights(80, d), error * m ** (-1 / (2 * (1 + alpha)))
+    mu, steps = w ** (-2 * beta), np.ceil(np.log(error / 1e13) / (gamma * h**alpha))
+    left = (1 - gamma * mu) ** (2 * steps)
+    floor = c_a * (m ** (-alpha / (2 * (1 + alpha)))) ** (s / beta) * w ** (2 * s)
+    assume(at_most(gamma * np.sqrt(mu) * error / np.sqrt(m), h / 100), "Eq. 27")
+    assume(at_least(left, floor), "Eq. 31, at every step")
+    return big_o(left, np.exp(-gamma * h**alpha * steps), along=error)
+
+
+@claim(
+    "welper.theoremA1.eq31.corrected",
+    place="Theorem A.1, Eq. 31",
+    evaluations=1000,
+    mutants=[
+        Mutant("the printed floor", {"(h ** alpha / 2) **": "((h / c_h) ** alpha / 2) **"}),
+        Mutant("a floor of (h^α/2.2)^(s/β)", {"h ** alpha / 2": "h ** alpha / 2.2"}),
+    ],
+    c_h=Real(1e-3, 1e6, log=True),
+    m=Real(1e2, 1e30, log=True),
+    alpha=Real(0.1, 1),
+    s=Real(0.05, 0.5),
+    rho=Real(2.01, 8),
+    w=Real(2, 1e3, log=True),
+    gamma=Real(0.01, 1),
+)
+def eq31_corrected(
+    c_h: float, m: float, alpha: float, s: float, rho: float, w: float, gamma: float
+) -> Conclusions:
+    r"""With $h^\alpha$ in the floor, a harmonic above it decays at the promised rate, whatever $c_h$ is.
+
+    The harmonic has the Sobolev weight $w$ and the NTK eigenvalue $w^{-2\beta}$, where $\beta = \rho s$. The
+    constants are $C = 1$ and $c_a = 2^{-s/\beta}$, which is sharp.
+    """
+    beta, h = rho * s, c_h * m ** (-1 / (2 * (1 + alpha)))
+    assume(w ** (-2 * s) >= (h**alpha / 2) ** (s / beta), "Eq. 31 at k = 0")
+    rate = -2 * np.log1p(-gamma * w ** (-2 * beta)) / gamma
+    return at_least(rate, h**alpha)
+
+
+@claim(
     "welper.theoremA1.floor",
     place="Theorem A.1, Eq. 31",
     source="ours",
-    mutants=[Mutant("exponent 2s/β", {"b ** (s / beta), along": "b ** (2 * s / beta), along"})],
+    mutants=[
+        Mutant("exponent 2s/β", {"b ** (s / beta), along": "b ** (2 * s / beta), along"}),
+        Mutant("exponent s/(s + β)", {"b ** (s / beta), along": "b ** (s / (s + beta)), along"}),
+    ],
     b=Sweep(1e-8, 1e-16),
     d=Integer(2, 10),
     s=Real(0.1, 0.49),
