@@ -109,7 +109,7 @@ def unit_mass(kernel: Callable[..., Floats], t: float) -> Any:
 
 @claim(
     "welper.section2_4.gaussian_mass",
-    place=PLACE,
+    place="Sections 2.3 and 2.4",
     expected="refuted",
     grade="misprint",
     why="The printed Gaussian has mass 1/√2, so its kernel loss tends to half the sample loss. The "
@@ -118,7 +118,11 @@ def unit_mass(kernel: Callable[..., Floats], t: float) -> Any:
     t=WIDTH,
 )
 def gaussian_mass(t: float) -> Conclusions:
-    r"""The kernel $k_G(x) = e^{-x^2/t^2}/(\sqrt{2\pi} t)$ has mass 1, as its limit, the delta, has."""
+    r"""The kernel $k_G(x) = e^{-x^2/t^2}/(\sqrt{2\pi} t)$ tends to the Dirac delta, so it has mass 1.
+
+    The paper does not state the mass. Section 2.3 says that the Gaussian kernel tends to the delta as it
+    narrows, section 2.4 gives this formula, and its mass is the same for every $t$.
+    """
     return unit_mass(k_G, t)
 
 
@@ -167,7 +171,11 @@ def gaussian_transform(t: float, omega_t: float) -> Conclusions:
     omega_t=Real(0, 6),
 )
 def laplace_transform(t: float, omega_t: float) -> Conclusions:
-    r"""The Fourier transform of $k_L(x) = e^{-|x|/t}/(2t)$ is $\sqrt{2/\pi}/(1 + \omega^2 t^2)$."""
+    r"""The Fourier transform of $k_L(x) = e^{-|x|/t}/(2t)$ is $\sqrt{2/\pi}/(1 + \omega^2 t^2)$.
+
+    The paper names no convention. Only the unitary one fits the Gaussian's transform in the same display, so
+    no convention makes both right.
+    """
     value, error = transform(k_L, t, omega_t / t)
     return equal(value, math.sqrt(2 / math.pi) / (1 + omega_t**2), error=error)
 
@@ -191,7 +199,9 @@ def laplace_transform_corrected(t: float, omega_t: float) -> Conclusions:
     place=PLACE,
     evaluations=400,
     mutants=[
-        Mutant("the band ω ≤ 1/t²", {"omega = band / t": "omega = band / t ** 2"}, t=Real(0.1, 10, log=True))
+        Mutant("the band ω ≤ 1/t²", {"omega = band / t": "omega = band / t ** 2"}, t=Real(0.1, 10, log=True)),
+        Mutant("the band ω ≤ 1.05/t", {"omega = band / t": "omega = 1.05 * band / t"}),
+        Mutant("at most 0.39", {"1 / math.sqrt(2 * math.pi)": "0.39"}),
     ],
     name=Choice("gaussian", "laplace"),
     t=WIDTH,
@@ -219,6 +229,7 @@ def flat_bounds(name: str, t: float, band: float, beyond: float) -> Conclusions:
     mutants=[
         Mutant("bounded uniformly in t", {"t ** (-1 - 2 * s)": "1"}),
         Mutant("s for 2s", {"-1 - 2 * s": "-1 - s"}),
+        Mutant("s beyond 3/2, where the Laplace kernel's norm is infinite", {}, s=Real(1.6, 2)),
     ],
     name=Choice("gaussian", "laplace"),
     s=Real(0, 0.49),

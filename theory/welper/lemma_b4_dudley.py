@@ -31,6 +31,7 @@ def majorant_is(value: float, h: float, R: int) -> Conclusion:
     grade="proof step",
     why="The antiderivative of ε^(-1/2) is 2√ε, so the factor 1/2 should be 2. The printed value is even "
     "below the entropy integral that it bounds. The proof discards the constant at once.",
+    slips=["The bound (3h/ε)^R on the covering number is for ε ≤ h, not for every ε ≥ 0."],
     evaluations=20,
     **BALLS,
 )

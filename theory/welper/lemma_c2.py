@@ -69,6 +69,7 @@ def lemma_c2(J: int, lam: Floats, rises: Floats, s: float, u: Floats, v: Floats)
         Mutant("μ^(-2s)", {"mu[J - 1] ** (-s)": "mu[J - 1] ** (-2 * s)"}),
         Mutant("constant 1/2", {"* v_norm": "* v_norm / 2"}),
         Mutant("constant 0.9", {"* v_norm": "* v_norm * 0.9"}),
+        Mutant("the kernel's own norm is equivalent", {"(raised(lam, J) * u)": "(lam * u)"}),
     ],
     **NOT_NEGATIVE,
 )

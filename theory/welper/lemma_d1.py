@@ -20,6 +20,7 @@ def squared_norms(times: Floats, d: int, s: float) -> Floats:
         Mutant("no s in the exponent", {"-s - d + 3 / 2": "-(d - 1) / 2"}),
         Mutant("1.6 for 3/2", {"3 / 2": "1.6"}),
     ],
+    slips=["The lemma does not restrict s. It needs s > 3/2 - d, and the paper uses only s ≥ 0."],
     t=Sweep(1e-3, 1e-7),
     d=Integer(2, 10),
     s=Real(0, 1),
@@ -81,13 +82,13 @@ def lemma_d1_all_times(t: Floats, d: int, s: float) -> Conclusions:
     evaluations=1000,
     mutants=[Mutant("t up to 2", {"t <= 1": "t <= 2"}), Mutant("constant 1.5", {"2 * t **": "1.5 * t **"})],
     t=Real(1e-5, 3, log=True),
-    d=Integer(2, 10),
+    d=Integer(2, 50, log=True),
     s=Real(0, 0.5),
 )
 def lemma_d1_up_to_one(t: float, d: int, s: float) -> Conclusions:
     r"""For $t \le 1$ and $s \le 1/2$, $\|k_t(\cdot, y)\|_{H^s}^2 \le 2 t^{-s-d+3/2}$.
 
-    The constant 2 is ours. It serves every dimension, as the paper's convention on constants asks.
+    The constant 2 is ours. It is free of $d$, as the paper's convention asks, and is checked to $d = 50$.
     """
     assume(t <= 1, ours=True)
     return at_most(sphere.heat_norm(t, d, s) ** 2, 2 * t ** (-s - d + 3 / 2))

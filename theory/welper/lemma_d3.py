@@ -15,6 +15,7 @@ CONTRACTIONS = Choice("identity", "relu", "tanh", "sin")
     evaluations=1000,
     mutants=[
         Mutant("no m_0^(1/2)", {"m[0] ** 0.5 * np.cumprod": "np.cumprod"}),
+        Mutant("m^(-0.55) for m^(-1/2)", {"/ m ** 0.5": "/ np.append(d**0.5, m[1:] ** 0.55)"}),
         Mutant("min for max", {"np.maximum": "np.minimum"}),
         Mutant("the first layer left out of the sum", {"for k in range(l)": "for k in range(l > 1, l)"}),
     ],
@@ -37,7 +38,7 @@ def lemma_d3(
     With $a_k = \|W^k\| m_k^{-1/2}$: $\|f^l(x)\| \lesssim m_0^{1/2} \prod_{k<l} a_k$, and
     $\|f^l(x) - \bar f^l(x)\| \lesssim m_0^{1/2} \sum_{k<l} \|W^k - \bar W^k\| m_k^{-1/2} \prod_{j \ne k}
     \max(a_j, \bar a_j)$. For $|x| = 1$ and 1-Lipschitz activations with $\sigma(0) = 0$, which may differ by
-    layer, the hidden constant is 1. That is tested, and it covers every dependence on weights and widths.
+    layer, the hidden constant is 1. That is tested on three layers of widths up to 4, where it is attained.
     """
     assume(np.abs(x).max() > 1e-100, "x has a direction", ours=True)
     weights, m = (W_0, W_1, W_2), np.array([d, m_1, m_2])

@@ -61,7 +61,10 @@ def lemma_d4(n: int, t: float, p: float, mu: float, nu: float) -> Conclusions:
     "welper.lemmaD4.operators",
     place="Lemma D.4",
     evaluations=40,
-    mutants=[Mutant("1/n for 1/√n", {"t / n)": "t / n ** 2)"})],
+    mutants=[
+        Mutant("1/n for 1/√n", {"t / n)": "t / n ** 2)"}),
+        Mutant("a sixth of the radius", {"> radius(1, 1, t, n)": "> radius(1, 1, t, n) / 6"}),
+    ],
     n=Integer(1, 1000, log=True),
     t=Real(2.5, 6),
     d=Choice(2, 3, 8),
@@ -72,7 +75,8 @@ def lemma_d4_operators(n: int, t: float, d: int, pairing: str, seed: int) -> Con
     r"""The same tail bound, for operators that do not commute.
 
     The $u_i$ are uniform unit vectors of $R^d$, and $v_i$ is $u_i$ or an independent copy. The spectral norm
-    is sampled 300 times, which can confirm the bound up to $t = 6$.
+    is sampled 300 times, which can confirm the bound up to $t = 6$. The radius is so generous that no sample
+    reaches it.
     """
     rng = np.random.default_rng(seed)
     u = sphere.uniform(300 * n, d, rng).reshape(300, n, d)

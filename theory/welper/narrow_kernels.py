@@ -18,7 +18,11 @@ from theory import Choice, Conclusions, Mutant, Seed, Sweep, big_o, claim
         Mutant("mass 0.99", {"eigenvalues[basis.degrees]": "(eigenvalues[basis.degrees] * 0.99)"}),
         Mutant("a faster rate", {"width ** 2, along": "width ** 2.25, along"}),
     ],
-    slips=['"Over-parametrized regimes with more samples N than width m", in the introduction, is reversed.'],
+    slips=[
+        '"Over-parametrized regimes with more samples N than width m", in the introduction, is reversed.',
+        "The introduction's smoothed classifier is an argmax, not a min. The kernel loss is the mean squared "
+        "loss of the averaged network only if the target is averaged too.",
+    ],
     name=Choice("heat", "gaussian", "laplace"),
     d=Choice(2, 3, 10),
     width=Sweep(1e-2, 1e-5, points=6),

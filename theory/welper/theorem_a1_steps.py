@@ -56,7 +56,6 @@ def interpolation(d: int, s: float, rho: float, degrees: Floats, kappa: Floats) 
 @claim(
     "welper.theoremA1.thresholds",
     place=PLACE,
-    uses=["welper.lemmaD5"],
     evaluations=1000,
     mutants=[Mutant("without Eq. 31", {"share >= (2 * b) ** (1 / rho)": "share > 0"})],
     slips=[
@@ -79,39 +78,31 @@ def thresholds(b: float, rho: float, share: float) -> Conclusions:
 @claim(
     "welper.theoremA1.decay",
     place=PLACE,
-    expected="refuted",
-    grade="proof step",
-    why="The induction hypothesis bounds the squared norm, so the norm decays like exp(-γbk/2). For γb ≲ 1 "
-    "that costs a constant, and the bound of order 1/(γb) that the proof goes on to use is always right.",
-    evaluations=4,
-    q=Sweep(1e-3, 1e-12),
-    n=Integer(1, 10),
-)
-def decay(q: Floats, n: int) -> Conclusions:
-    r"""The residuals' norms sum as if they decayed at the rate of their squares.
-
-    From $\|\kappa^k\|^2 \le e^{-\gamma b k}$ the proof infers
-    $\sum_{k=1}^n \|\kappa^k\| \lesssim \sum_{k=1}^n e^{-\gamma b k}$. The residuals meet the hypothesis with
-    equality, and $q = e^{-\gamma b}$ tends to 0, as Eq. 27 allows when $\Delta$ is fixed.
-    """
-    bounds = q[:, None] ** np.arange(1, n + 1)
-    return big_o(np.sqrt(bounds).sum(axis=1), bounds.sum(axis=1), along=q)
-
-
-@claim(
-    "welper.theoremA1.decay.corrected",
-    place=PLACE,
-    uses=["welper.theoremA1.sum"],
     evaluations=500,
-    mutants=[Mutant("1.9 for 2", {"2 / gamma_b": "1.9 / gamma_b"})],
+    mutants=[
+        Mutant("1.9 for 2", {"2 / gamma_b": "1.9 / gamma_b"}),
+        Mutant("constant 2 for the printed sum", {"(1 + np.exp(gamma_b / 2))": "2"}),
+    ],
+    slips=[
+        "The induction hypothesis bounds the squared norm, so the norm decays like exp(-γbk/2), not "
+        "exp(-γbk). That costs the sum a constant while γb ≲ 1, and the final bound a factor 2."
+    ],
     gamma_b=Real(1e-3, 40, log=True),
     faster=Real(1, 10, log=True),
     n=Integer(1, 10**4, log=True),
 )
-def decay_corrected(gamma_b: float, faster: float, n: int) -> Conclusions:
-    r"""From $\|\kappa^k\|^2 \le e^{-\gamma b k}$ follows $\sum_{k=1}^n \|\kappa^k\| \le 2/(\gamma b)$."""
-    squares = np.exp(-faster * gamma_b * np.arange(1, n + 1))
-    return at_most(np.sqrt(squares).sum(), 2 / gamma_b)
+def decay(gamma_b: float, faster: float, n: int) -> Conclusions:
+    r"""From $\|\kappa^k\|^2 \le e^{-\gamma b k}$ follows $\sum_{k=1}^n \|\kappa^k\| \lesssim 1/(\gamma b)$.
+
+    The constant is 2. The proof passes through $\sum_{k=1}^n e^{-\gamma b k}$, which bounds the sum with the
+    constant $1 + e^{\gamma b/2}$. The squared norms decay `faster` times as fast as they must.
+    """
+    k = np.arange(1, n + 1)
+    total = np.exp(-faster * gamma_b * k / 2).sum()
+    return (
+        at_most(total, (1 + np.exp(gamma_b / 2)) * np.exp(-gamma_b * k).sum(), name="the printed sum"),
+        at_most(total, 2 / gamma_b, name="the final bound"),
+    )
 
 
 @claim(
