@@ -33,7 +33,7 @@ STATUS_OF: dict[str, Status] = {
 }
 """For each verdict on a point that meets the hypotheses."""
 
-_STEPS, _MOST_BOUNDARIES, _HALVINGS = 25, 4, 16
+_STEPS, _FEW_INTEGERS, _MOST_BOUNDARIES, _HALVINGS = 25, 64, 4, 16
 
 
 @dataclass(frozen=True)
@@ -66,18 +66,16 @@ def evaluate(claim: Claim, params: Mapping[str, Any], seed: int = 0) -> Outcome:
         search = Search(statement, claim.evaluations, generator(seed, "replay"))
         try:
             trial = search.attempt(point)
-            if not trial.readings:
-                statement.run(point, Trace())  # a search passes over a division by zero in a hypothesis
+            if readings := trial.readings:
+                search.look_closer()
+                trial.readings = trial.readings or readings  # balls cannot decide the edge of a hypothesis
+                result = conclude(search, None)
+                assert result.worst
+                reason = result.worst.conclusions[-1].why if result.verdict == "vacuous" else result.reason
+                return Outcome(STATUS_OF[result.verdict], result.worst, reason, outside)
+            statement.run(point, Trace(), thorough=True)  # a search passes over a division by zero here
         except Failure as failure:
             return Outcome("error", Case(statement.box.params(point)), str(failure), outside)
-        if trial.readings:
-            readings = trial.readings
-            search.look_closer()
-            trial.readings = trial.readings or readings  # balls cannot decide the edge of a hypothesis
-            result = conclude(search, None)
-            assert result.worst
-            reason = result.worst.conclusions[-1].why if result.verdict == "vacuous" else result.reason
-            return Outcome(STATUS_OF[result.verdict], result.worst, reason, outside)
         strict, lenient = describe(statement, trial), _Lenient(claim)
         try:
             beyond = Search(lenient, 1, search.rng).attempt(point)
@@ -151,8 +149,8 @@ def changed(claim: Claim, params: Mapping[str, Any], changes: Mapping[str, Any])
             numbers = np.full(np.shape(params[name]), numbers)
         elif isinstance(space, Array):
             given.add(name)
-            lengths = zip(space.shape, numbers.shape, strict=False)
-            params |= {key: size for key, size in lengths if isinstance(key, str) and key not in changes}
+            sizes = zip(space.shape, numbers.shape, strict=False)
+            params |= {key: size for key, size in sizes if isinstance(key, str) and key not in changes}
         params[name] = numbers.tolist()
     spaces = {name: _including(name, space, params[name]) for name, space in claim.spaces.items()}
     box = Statement(replace(claim, spaces=spaces)).box  # refuses an array that is too large
@@ -224,7 +222,11 @@ def along(
             found[value] = at(value)
         return value
 
-    for value in (np.geomspace if log else np.linspace)(lo, hi, _STEPS).tolist():
+    every_integer = whole and hi - lo < _FEW_INTEGERS  # the outcome may alternate with their parity
+    spread = (
+        np.arange(lo, hi + 1) if every_integer else (np.geomspace if log else np.linspace)(lo, hi, _STEPS)
+    )
+    for value in spread.tolist():
         visit(value)
     if lo <= (here := float(np.array(params[name])[index])) <= hi:
         visit(here)
