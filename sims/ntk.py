@@ -9,23 +9,23 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sims.networks.activations import ActivationLike, as_activation
-from sims.networks.wide_layer import Moments, moments
+from sims.networks.wide_layer import Moments, checked_depth, moments
 from sims.sphere import funk_hecke, inputs
 from sims.support.arrays import Floats
 
 
 def _layers(activation: ActivationLike, depth: int, angle: ArrayLike) -> list[Moments]:
-    """The input and the `depth` layers after it."""
+    """The last two of the input and the `depth` layers after it."""
     sigma, angle = as_activation(activation), inputs.angles(angle)
     layers = [Moments(1.0, angle, np.ones_like(angle))]
     for _ in range(depth):
-        layers.append(moments(sigma, layers[-1].variance, layers[-1].angle))
+        layers = [layers[-1], moments(sigma, layers[-1].variance, layers[-1].angle)]
     return layers
 
 
 def covariance(activation: ActivationLike, layer: int, angle: ArrayLike) -> Floats:
     """Σ^layer at points that lie `angle` apart: Σ^0 = cos(angle), and Σ^(l+1) = E σ(u) σ(v) under Σ^l."""
-    return _layers(activation, inputs.whole("layer", layer), angle)[-1].covariance
+    return _layers(activation, checked_depth("layer", layer, 0), angle)[-1].covariance
 
 
 def kernel(activation: ActivationLike, depth: int, angle: ArrayLike) -> Floats:
@@ -33,7 +33,7 @@ def kernel(activation: ActivationLike, depth: int, angle: ArrayLike) -> Floats:
 
     For points, take `angle` from `sims.sphere.angle_between`.
     """
-    *_, before, last = _layers(activation, inputs.whole("depth", depth, 1), angle)
+    before, last = _layers(activation, checked_depth("depth", depth, 1), angle)
     return before.covariance * last.derivative
 
 

@@ -3,10 +3,12 @@
 Both routes add up non-negative terms that are squares of quadrature results, so rounding enters squared.
 """
 
+import functools
+
 import numpy as np
 
-from sims.networks.activations import ActivationLike, as_activation
-from sims.networks.wide_layer import ORDER, panels, series
+from sims.networks.activations import Activation, ActivationLike, as_activation
+from sims.networks.wide_layer import ORDER, checked_depth, panels, series
 from sims.sphere import angle_rule, gegenbauer_table, inputs
 from sims.support.arrays import Floats
 from sims.support.errors import InputError
@@ -21,7 +23,7 @@ def series_eigenvalues(activation: ActivationLike, depth: int, d: int, max_degre
     if inputs.whole("max_degree", max_degree) > ORDER // 4:
         raise InputError(f"max_degree must be at most {ORDER // 4}, got {max_degree}. Use ntk.eigenvalues.")
     variance, covariance = 1.0, np.eye(1, ORDER + 1, 1)[0]
-    for _ in range(inputs.whole("depth", depth, 1) - 1):
+    for _ in range(checked_depth("depth", depth, 1) - 1):
         layer = series(sigma.value, variance)
         variance, covariance = layer.total, _compose(layer.coefficients, covariance / (variance or 1))
     last = series(sigma.derivative, variance)
@@ -42,9 +44,10 @@ def eigenvalue_lower_bounds(activation: ActivationLike, depth: int, d: int, max_
 
     Every term of every layer's series is a positive semi-definite kernel. Keeping the linear ones leaves
     Σ^1(u) (a + b u) with a, b >= 0, and the eigenvalues of Σ^1 are mean squares of those of σ(|w| u).
-    Rounding takes over near 1e-29 on the circle, and lower in higher dimensions.
+    Rounding takes over near 1e-32 on the circle, lower in higher dimensions, and higher if σ' is numerical.
     """
-    sigma, depth = as_activation(activation), inputs.whole("depth", depth, 2)
+    sigma, depth = as_activation(activation), checked_depth("depth", depth, 2)
+    first_layer = _first_layer(sigma, inputs.dimension(d), inputs.whole("max_degree", max_degree) + 1)
     first = series(sigma.value, 1)
     variance, share = first.total, 1.0
     for _ in range(depth - 2):
@@ -52,13 +55,24 @@ def eigenvalue_lower_bounds(activation: ActivationLike, depth: int, d: int, max_
         variance, share = layer.total, share * layer.coefficients[1] / (variance or 1)
     a, linear = series(sigma.derivative, variance).coefficients[:2]
     b = linear * share * first.coefficients[1] / (variance or 1)
+    return share * (a * first_layer + b * _times_cosine(first_layer, d))[:-1]
 
-    angle, weights = angle_rule(d, inputs.whole("max_degree", max_degree) + 1)
+
+@functools.lru_cache(maxsize=16)
+def _first_layer(sigma: Activation, d: int, max_degree: int) -> Floats:
+    """The eigenvalues of Σ^1.
+
+    By Rodrigues' formula, degree l of g in dimension d is degree l - 1 of g'/d in dimension d + 2. The
+    derivative's coefficients are l times as large, so less of each integral cancels.
+    """
+    angle, weights = angle_rule(d + 2, max_degree)
+    table = gegenbauer_table(max_degree - 1, d + 2, np.cos(angle))
     radius, mass = panels(np.linspace(0, 12 + d**0.5, 4))
     mass = mass * np.exp((d - 1) * np.log(radius / d**0.5) - (radius**2 - d) / 2)
-    ridges = weights[:, None] * sigma.value(np.outer(np.cos(angle), radius))
-    first_layer = (gegenbauer_table(max_degree + 1, d, np.cos(angle)) @ ridges) ** 2 @ mass / mass.sum()
-    return share * (a * first_layer + b * _times_cosine(first_layer, d))[:-1]
+    higher = table @ (weights[:, None] * sigma.derivative(np.outer(np.cos(angle), radius))) * radius / d
+    angle, weights = angle_rule(d, 64)
+    constant = weights @ sigma.value(np.outer(np.cos(angle), radius))
+    return np.vstack([constant, higher]) ** 2 @ mass / mass.sum()
 
 
 def _compose(outer: Floats, inner: Floats) -> Floats:

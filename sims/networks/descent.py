@@ -33,7 +33,12 @@ class History:
 def iterates(network: Network, target: Target, loss: Loss, rate: float) -> Iterator[tuple[Network, float]]:
     """The networks θ^0, θ^1, ..., each with its loss. It ends only once the residual exceeds DIVERGED."""
     rate = inputs.real("The learning rate", rate, 0)
-    features, wanted = network.features(loss.points), labels(target, loss.points)
+    return _descend(network, network.features(loss.points), labels(target, loss.points), loss, rate)
+
+
+def _descend(
+    network: Network, features: Floats, wanted: Floats, loss: Loss, rate: float
+) -> Iterator[tuple[Network, float]]:
     while True:
         outputs, derivatives = network.linearise(features)
         residual = outputs - wanted
@@ -49,6 +54,7 @@ def gradient_descent(
 ) -> History:
     """Take `steps` steps of size `rate`, and measure the L2 and H^s errors on `grid` after each."""
     steps, s = inputs.whole("steps", steps), inputs.real("s", s)
+    inputs.affordable(f"The history of {steps} steps", 3 * steps, "Use `iterates`, which keeps none.")
     features, wanted = network.features(grid.points), labels(target, grid.points)
     norms = np.stack([np.ones(grid.basis.size), grid.sobolev ** (2 * s)])
     rows = []

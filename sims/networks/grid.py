@@ -6,6 +6,7 @@ from numpy.typing import ArrayLike
 from sims.networks.network import Network
 from sims.sphere import Harmonics, inputs, quadrature, sobolev_weights
 from sims.support.arrays import Floats
+from sims.support.errors import InputError
 
 
 class Grid:
@@ -37,6 +38,10 @@ class Grid:
 
     def probe(self, network: Network, values: ArrayLike, s: float) -> Floats:
         """⟨κ, ∂_r f⟩ in H^s for every r, of the shape of θ, from κ's values at the nodes."""
+        if np.ndim(values) != 1:
+            raise InputError(
+                f"Expected one function, of shape ({len(self.points)},), got {np.shape(values)}."
+            )
         weighted = self.sobolev ** (2 * inputs.real("s", s)) * self.coefficients(values)
         return network.gradient(self.points, weighted @ self.analysis)
 
@@ -46,6 +51,8 @@ def circle_jacobian(network: Network, max_degree: int) -> Floats:
 
     The rows follow `Harmonics(2, max_degree)`. It reaches degrees in the thousands for a narrow network.
     """
+    if network.d != 2:
+        raise InputError(f"Expected a network on the circle, d = 2, got d = {network.d}. Use Grid.probe.")
     count = 4 * inputs.whole("max_degree", max_degree, 1)
     inputs.affordable("This Jacobian", count * network.theta.size, "Take a narrower network.")
     features = network.features(quadrature(2, count - 1).points)

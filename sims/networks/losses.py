@@ -17,15 +17,13 @@ Target: TypeAlias = Callable[[Floats], Floats]
 """A function on the sphere, from points of shape (n, d) to values of shape (n,)."""
 
 
-def labels(target: Target, points: Floats) -> Floats:
+def labels(target: Target, points: Floats, name: str = "The target", of: str = "point") -> Floats:
     """The target's values, checked."""
     if not callable(target):
-        raise InputError(f"The target must be a function of the points, got {type(target).__name__}.")
-    values = inputs.finite("The target's values", target(points))
+        raise InputError(f"{name} must be a function of the {of}s, got {type(target).__name__}.")
+    values = inputs.finite(f"{name}'s values", target(points))
     if values.shape != (len(points),):
-        raise InputError(
-            f"The target must give one value a point, shape ({len(points)},), got {values.shape}."
-        )
+        raise InputError(f"{name} must give one value per {of}, shape ({len(points)},), got {values.shape}.")
     return values
 
 
@@ -93,7 +91,7 @@ def monte_carlo_kernel_loss(
     count, _, d = x.shape
     inputs.affordable(f"{draws} draws for {count} centres", count * draws * d, "Take fewer of either.")
     angles, weights = angle_rule(d, 64, width)
-    density = weights * inputs.rows("The kernel's values", kernel(angles), len(angles))
+    density = weights * labels(kernel, angles, "The kernel", "angle")
     mass = np.abs(density).sum()
     if mass == 0:
         raise InputError(f"The kernel is 0 at every angle. If it is narrower than {width:g}, lower `width`.")

@@ -25,6 +25,8 @@ class Network:
     def __init__(
         self, weights: Sequence[ArrayLike], activation: ActivationLike | list[ActivationLike]
     ) -> None:
+        if not isinstance(weights, Sequence):
+            raise InputError(f"Expected a list of weight matrices, got {type(weights).__name__}.")
         self.weights = [inputs.finite("Weights", matrix) for matrix in weights]
         shapes = [matrix.shape for matrix in self.weights]
         if (
@@ -80,14 +82,14 @@ class Network:
 
     def head(self, features: Floats) -> Floats:
         """The outputs, from the features."""
-        return self.activations[-1].value(features @ self.theta.T) @ self._readout()
+        return self.activations[-1].value(self._hidden(features)) @ self._readout()
 
     def linearise(self, features: Floats) -> tuple[Floats, Floats]:
         """The outputs, and their derivatives in f^L, of shape (n, m_L).
 
         The gradient of output i in θ is the outer product of row i of the derivatives and of the features.
         """
-        sigma, readout, hidden = self.activations[-1], self._readout(), features @ self.theta.T
+        sigma, readout, hidden = self.activations[-1], self._readout(), self._hidden(features)
         return sigma.value(hidden) @ readout, sigma.derivative(hidden) * readout
 
     def gradient(self, points: ArrayLike, multipliers: ArrayLike) -> Floats:
@@ -124,6 +126,16 @@ class Network:
     def star_norm(self, step: ArrayLike) -> float:
         """The paper's norm on the trained weights: the spectral norm divided by sqrt(m)."""
         return float(np.linalg.norm(self._like_theta(step), 2)) / math.sqrt(self.width)
+
+    def _hidden(self, features: Floats) -> Floats:
+        """f^L, from the features."""
+        features, (rows, columns) = inputs.finite("Features", features), self.theta.shape
+        if features.shape[1:] != (columns,):
+            raise InputError(
+                f"Expected features of shape (n, {columns}), from `features(points)`, got {features.shape}."
+            )
+        inputs.affordable("A layer", len(features) * rows, "Take fewer points at once.")
+        return features @ self.theta.T
 
     def _readout(self) -> Floats:
         return self.weights[-1][0] / math.sqrt(len(self.theta))

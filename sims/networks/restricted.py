@@ -20,10 +20,13 @@ class RestrictedNetwork(Network):
 
     def __init__(self, points: ArrayLike, width: int, activation: ActivationLike, rng: np.random.Generator):
         self._points = inputs.unit_vectors(points)
-        d, count = self._points.shape[-1], len(self._points)
+        if self._points.ndim != 2 or len(self._points) == 0:
+            raise InputError(f"Expected at least one point, in shape (n, d), got {self._points.shape}.")
+        (count, d), width = self._points.shape, inputs.whole("width", width, 1)
+        entries = count * max(count, width)
+        inputs.affordable(f"Width {width} at {count} points", entries, "Take fewer of either.")
         shallow = Network.random(d, [width], activation, rng)
         features = shallow._inputs(self._points, 1)
-        inputs.affordable("The products of these features", count**2, "Take fewer points.")
         squares, directions = np.linalg.eigh(features @ features.T)
         self._features = directions * np.sqrt(np.maximum(squares, 0))
         theta = rng.standard_normal((width, count))

@@ -11,6 +11,10 @@ from sims.networks.losses import Target, labels
 from sims.networks.network import Network
 from sims.sphere import Rule, inputs
 from sims.support.arrays import Floats
+from sims.support.errors import InputError
+
+MAX_DRAWS = 10**18
+"""Counts are 64-bit integers."""
 
 
 def frequencies(grid: Grid, count: int, rng: np.random.Generator) -> Floats:
@@ -19,7 +23,9 @@ def frequencies(grid: Grid, count: int, rng: np.random.Generator) -> Floats:
     The mean of a function over these draws has the mean and variance that it has over uniform points, up
     to the quadrature's error.
     """
-    return rng.multinomial(inputs.whole("count", count, 1), grid.weights) / count
+    if (count := inputs.whole("count", count, 1)) > MAX_DRAWS:
+        raise InputError(f"count must be at most {MAX_DRAWS:.0e}, got {count}.")
+    return rng.multinomial(count, grid.weights) / count
 
 
 def subgaussian_norm(values: ArrayLike, weights: ArrayLike, count: int = 1) -> float:
@@ -28,7 +34,13 @@ def subgaussian_norm(values: ArrayLike, weights: ArrayLike, count: int = 1) -> f
     Nothing is sampled: exp(y²/t²) is the mean of exp(√2 g y/t) over a normal g, which factorises over draws.
     """
     y, count = inputs.finite("Values", values), inputs.whole("count", count, 1)
-    p = inputs.rows("Weights", weights, len(y))
+    p = inputs.within("Weights", weights, 0.0, 1.0)
+    if y.ndim != 1 or p.shape != y.shape or abs(p.sum() - 1) > inputs.SLACK:
+        raise InputError(
+            f"Expected values of shape (n,) and as many weights that sum to 1, got shapes {y.shape} and "
+            f"{p.shape}, and the sum {p.sum():g}."
+        )
+    y, p = y[p > 0], p[p > 0]
     size = math.sqrt((p @ y**2 + (count - 1) * (p @ y) ** 2) / count)
     if size == 0:
         return 0.0
@@ -52,6 +64,8 @@ def gradient_deviation(rule: Rule, target: Target, network: Network, other: Netw
 
     `other` differs from `network` in the trained layer alone.
     """
+    if other and not all(map(np.array_equal, network.weights[:-2], other.weights[:-2])):
+        raise InputError("The two networks may differ in the trained layer alone. Make `other` with `moved`.")
     features, wanted = network.features(rule.points), labels(target, rule.points)
 
     def factor(one: Network) -> Floats:

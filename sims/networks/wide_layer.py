@@ -15,9 +15,20 @@ from numpy.polynomial.polynomial import polyval
 from sims.networks.activations import ACTIVATIONS, Activation, Elementwise, normal_density
 from sims.sphere import inputs
 from sims.support.arrays import Floats
+from sims.support.errors import InputError
 
 ORDER = 256
 """The last power of the correlation in a series."""
+
+MAX_DEPTH = 1000
+"""ReLU halves the variance in each layer, and 2^-1000 is near the least float."""
+
+
+def checked_depth(name: str, value: int, least: int) -> int:
+    """A number of layers, as an int from `least` to MAX_DEPTH."""
+    if (value := inputs.whole(name, value, least)) > MAX_DEPTH:
+        raise InputError(f"{name} must be at most {MAX_DEPTH}, got {value}.")
+    return value
 
 
 class Moments(NamedTuple):

@@ -117,6 +117,14 @@ def test_lower_bounds_lie_below_and_are_exact_for_a_linear_network(depth):
     np.testing.assert_allclose(eigenvalue_lower_bounds("identity", depth, 5, 2), [0, 1 / 5, 0], atol=1e-14)
 
 
+@pytest.mark.parametrize("d", [2, 3, 10])
+def test_lower_bounds_keep_the_power_law_far_below_rounding(d):
+    """For x₊⁵ the even eigenvalues of Σ¹ are squares whose ratios are known in closed form."""
+    power = Activation(lambda x: np.maximum(x, 0) ** 5, lambda x: 5 * np.maximum(x, 0) ** 4)
+    l, bounds = np.array([10, 100, 300]), eigenvalue_lower_bounds(power, 2, d, 302)
+    np.testing.assert_allclose(bounds[l + 2] / bounds[l], ((l - 5) / (l + d + 5)) ** 2, rtol=1e-3)
+
+
 def test_an_activation_that_vanishes_has_a_zero_kernel():
     assert not ntk.eigenvalues(np.zeros_like, 3, 3, 4).any()
 
@@ -142,6 +150,8 @@ def test_a_kink_away_from_zero_is_reported():
         (lambda: series_eigenvalues("relu", 2, 3, 4), "smooth"),
         (lambda: series_eigenvalues("gelu", 2, 3, 65), "at most 64"),
         (lambda: eigenvalue_lower_bounds("gelu", 1, 3, 4), "depth"),
+        (lambda: eigenvalue_lower_bounds("gelu", 2, 3, 10**5), "limit"),
+        (lambda: ntk.kernel("relu", 10**9, 1), "at most 1000"),
     ],
 )
 def test_bad_input(call, message):

@@ -34,7 +34,7 @@ from theory.welper.network_instances import (
     activation=Choice("relu", "tanh", "erf", "gelu", "silu"),
     d=Choice(2, 3, 10),
     depth=Choice(1, 2, 3),
-    m=Sweep(12, 384, points=8, integer=True),
+    m=Sweep(24, 384, points=8, integer=True),
     seed=Seed(),
 )
 def eq10(activation: str, d: int, depth: int, m: Floats, seed: int) -> Conclusions:
@@ -48,14 +48,14 @@ def eq10(activation: str, d: int, depth: int, m: Floats, seed: int) -> Conclusio
     angle = angle_between(x[:, None], x)
     limit = ntk.kernel(activation, depth, angle)
     errors = over_widths(
-        lambda f: np.linalg.norm(f.tangent_kernel(x) - limit) / 12, m, d, depth, activation, rng, 6
+        lambda f: np.linalg.norm(f.tangent_kernel(x) - limit) / 12, m, d, depth, activation, rng, 8
     )
     return big_o(errors, m**-0.5, along=m, resolution=NOISY, name="width")
 
 
-def operator_norm(matrix: Floats, d: int, S: float) -> float:
-    """The norm from L2 to H^S of an operator in the harmonics."""
-    return float(np.linalg.norm(grid_on(d).sobolev[:, None] ** S * matrix, 2))
+def norm_bound(matrix: Floats, d: int, S: float) -> float:
+    """The Hilbert-Schmidt norm from L2 to H^S of an operator in the harmonics, which bounds its norm."""
+    return float(np.linalg.norm(grid_on(d).sobolev[:, None] ** S * matrix))
 
 
 @claim(
@@ -63,27 +63,31 @@ def operator_norm(matrix: Floats, d: int, S: float) -> float:
     place="Eq. 29",
     uses=["welper.eq10"],
     evaluations=6,
-    mutants=[Mutant("error 1/m", {"h**alpha": "1 / m"})],
+    mutants=[
+        Mutant("error 1/m", {"h**alpha": "1 / m"}),
+        Mutant("a limit twice as large", {"H - grid": "2 * H - grid"}),
+    ],
     s=Real(0.01, 0.49),
     activation=SMOOTH,
     d=SPHERES,
     depth=DEPTHS,
-    m=Sweep(12, 320, points=7, integer=True),
+    m=WIDTHS,
     seed=Seed(),
 )
 def eq29(s: float, activation: str, d: int, depth: int, m: Floats, seed: int) -> Conclusions:
     r"""The network meets the concentration hypothesis of Theorem A.1.
 
     $\|H - H_{\theta^0, \theta^0}\|_{s,0} \lesssim h^\alpha$ with $h = m^{-1/(2(1+\alpha))}$, at the end
-    $\alpha = 1 - s$ of its range. The norm is that from $L_2$ to $H^s$, and it bounds the one for $S = 0$.
+    $\alpha = 1 - s$ of its range. The Hilbert-Schmidt norm from $L_2$ to $H^s$ is measured. It bounds this
+    norm and the one for $S = 0$.
     """
     rng, grid, alpha = np.random.default_rng(seed), grid_on(d), 1 - s
     H = np.diag(ntk.eigenvalues(activation, depth, d, grid.basis.max_degree)[grid.basis.degrees])
     errors = over_widths(
-        lambda f: operator_norm(H - grid.tangent_operator(f), d, s), m, d, depth, activation, rng
+        lambda f: norm_bound(H - grid.tangent_operator(f), d, s), m, d, depth, activation, rng
     )
     h = m ** (-0.5 / (1 + alpha))
-    return big_o(errors, h**alpha, along=m, resolution=NOISY, name="width")
+    return big_o(errors, h**alpha, along=m, name="width")
 
 
 @claim(
@@ -91,7 +95,7 @@ def eq29(s: float, activation: str, d: int, depth: int, m: Floats, seed: int) ->
     place="Eq. 28",
     uses=["welper.eq8"],
     evaluations=6,
-    mutants=[Mutant("h²", {"h**alpha": "h**2"})],
+    mutants=[Mutant("h²", {"h**alpha": "h**2"}), Mutant("α = 1.1", {"h**alpha": "h**1.1"})],
     s=Real(0.01, 0.49),
     activation=SMOOTH,
     d=SPHERES,
@@ -106,17 +110,18 @@ def eq28(s: float, activation: str, d: int, depth: int, m: Floats, h: Floats, se
     If $\bar\theta$ and $\tilde\theta$ lie within $h$ of $\theta^0$, then
     $\|H_{\bar\theta, \theta^0} - H_{\tilde\theta, \bar\theta}\|_{s,0} \lesssim h^\alpha$, and likewise for
     $H_{\theta^0, \tilde\theta} - H_{\bar\theta, \bar\theta}$. The exponent is $\alpha = 1 - s$, the end of
-    its range, and the two perturbations point in opposite directions. Along the width $h = 1/2$.
+    its range, and the two perturbations point in opposite directions. Along the width $h = 1/2$. The
+    Hilbert-Schmidt norm is measured, which is no smaller.
     """
     rng, H, alpha = np.random.default_rng(seed), grid_on(d).tangent_operator, 1 - s
 
     def change(initial: Network, radius: float) -> float:
         bar, tilde = pushed(initial, radius), pushed(initial, -radius)
         differences = H(bar, initial) - H(tilde, bar), H(initial, tilde) - H(bar, bar)
-        return max(operator_norm(difference, d, s) for difference in differences)
+        return max(norm_bound(difference, d, s) for difference in differences)
 
     network = Network.random(d, [32] * depth, activation, rng)
-    by_width = over_widths(lambda f: change(f, 0.5), m, d, depth, activation, rng, 3)
+    by_width = over_widths(lambda f: change(f, 0.5), m, d, depth, activation, rng)
     return (
         big_o([change(network, radius) for radius in h], h**alpha, along=h, name="radius"),
         big_o(by_width, 1, along=m, resolution=NOISY, name="width"),

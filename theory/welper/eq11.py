@@ -76,20 +76,20 @@ def eq11(activation: str, depth: int, d: int, half: Floats) -> Conclusions:
     mutants=[Mutant("β = d/2 + 3.5", {"d / 2 + 5": "d / 2 + 3.5"})],
     depth=DEPTHS,
     d=DIMENSIONS,
-    half=Sweep(64, 256, points=9, integer=True),
+    half=Sweep(128, 512, points=9, integer=True),
 )
 def quintic(depth: int, d: int, half: Floats) -> Conclusions:
     r"""Eqs. 8 and 11 are compatible: $3 x_+^5 / (1 + x^2)^2$ is coercive with $\beta = d/2 + 5$.
 
-    The eigenvalues soon fall below rounding, so lower bounds on them are followed, on the degrees 128 to 513
-    and on twice those from $d = 5$. They must have exactly this rate, which rounding noise would not. The
-    bounds on the lower degrees must exceed the last of these, and so be positive.
+    The eigenvalues soon fall below rounding, so lower bounds on them are followed, and a smaller $\beta$ may
+    do. The bounds approach their power law like $1 + c/l^2$ with $c$ in the thousands, so the degrees are 256
+    to 1025. They must have exactly this rate, which rounding noise would not. The bounds on the lower degrees
+    must exceed the last of these, and so be positive.
     """
-    half = half if d < 5 else 2 * half  # the rate sets in later, and so does rounding
     mu = eigenvalue_lower_bounds("quintic", depth, d, 2 * half[-1] + 1)
     return [
         *coercive(mu, d, d / 2 + 5, half),
-        at_least(mu[:128], mu[-2:].min(), name="low degrees"),
+        at_least(mu[:256], mu[-2:].min(), name="low degrees"),
     ]
 
 

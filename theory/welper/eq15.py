@@ -21,6 +21,11 @@ from theory.welper.network_instances import NOISY, SPHERES, grid_on, heat_spectr
         ),
         Mutant("error 1/draws", {"draws**-0.5": "1 / draws"}),
     ],
+    slips=[
+        "The introduction equates the Gaussian kernel loss with the squared error of the averaged network. "
+        "The target is averaged too.",
+        "Randomized smoothing takes the argmax over classes, where the introduction has a minimum.",
+    ],
     time=Real(0.1, 0.5, log=True),
     d=SPHERES,
     draws=Sweep(2, 2048, points=9, integer=True),

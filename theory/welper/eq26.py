@@ -36,7 +36,6 @@ from theory.welper.network_instances import (
 @claim(
     "welper.eq26",
     place="Eq. 26",
-    uses=["welper.lemmaB1"],
     evaluations=6,
     mutants=[
         Mutant("1/m", {"by_width, m ** (-0.5)": "by_width, 1 / m"}),
@@ -46,7 +45,7 @@ from theory.welper.network_instances import (
     activation=SMOOTH,
     d=SPHERES,
     depth=DEPTHS,
-    m=Sweep(12, 192, points=7, integer=True),
+    m=Sweep(16, 256, points=7, integer=True),
     gamma=Sweep(1e-2, 1e-5, points=6),
     steps=Sweep(4, 128, points=7, integer=True),
     seed=Seed(),
@@ -58,8 +57,10 @@ def eq26(
 
     $\|\theta^{n+1} - \theta^0\|_* \lesssim \gamma m^{-1/2} \sum_{k \le n} \|\kappa^k\|_0$, on real training
     runs. The paper takes this from work on the continuous loss; the sample and kernel losses, with 100
-    points, are run too. The distance over the sum is followed along the width, the rate and the steps.
-    The target is close to the initial network, so that the weights stay near their start as Eq. 26 asks.
+    points and a smooth residual, are run too. For them the constant is not uniform over residuals, since a
+    sample can meet a narrow peak. The distance over the sum is followed along the width, the rate and the
+    steps. The target is close to the initial network, so that the weights stay near their start as Eq. 26
+    asks.
     """
     rng, grid = np.random.default_rng(seed), grid_on(d)
     loss = continuous_loss(grid) if loss_kind == "continuous" else drawn_loss(loss_kind, d, 100, rng)
@@ -93,8 +94,9 @@ def eq26(
     place="Section 2.5, remark",
     expected="refuted",
     grade="misprint",
-    why="The last inequality is reversed, and the exponent before it is 1 - 1/(2(1 + α)). The remark's "
-    "point, that such bounds are small only for more samples than width, becomes stronger.",
+    why="The last inequality is reversed, apart from equality at α = 0, which Theorem A.1 excludes. The "
+    "exponent before it is 1 - 1/(2(1 + α)). The remark's point, that such bounds are small only for more "
+    "samples than width, becomes stronger.",
     evaluations=200,
     m=Integer(2, 10**6, log=True),
     alpha=Real(0.01, 0.99),

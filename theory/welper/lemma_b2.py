@@ -9,6 +9,7 @@ from sims.support.arrays import Floats
 from theory import Choice, Conclusions, Integer, Mutant, Real, Seed, Sweep, at_most, big_o, claim
 from theory.welper.network_instances import (
     DEPTHS,
+    DISTANCES,
     KINK,
     NOISY,
     SMOOTH,
@@ -79,15 +80,13 @@ def lipschitz_increments(activation: str, distance: Floats, seed: int) -> Conclu
     return big_o(norms, distance, along=distance, name="distance")
 
 
-DISTANCES = Sweep(0.05, 0.002, points=8)
-
-
 @claim(
     "welper.lemmaB2.as_listed",
     place="Lemma B.2",
     expected="refuted",
     grade="unstated condition",
-    why=KINK + "With ReLU a small move still switches a neuron on a small set, which the ψ2 norm sees.",
+    why=KINK + "With ReLU a small move still switches a neuron on a small set, which the ψ2 norm sees. "
+    "Lemmas B.3 and B.4 rest on this one.",
     evaluations=8,
     activation=Choice("relu"),
     distance=DISTANCES,
@@ -132,11 +131,12 @@ def split_increment(activation: str, d: int, m: int, distance: float, seed: int)
 
 @claim(
     "welper.lemmaB2.eq36",
-    place="Proof of Lemma B.2, Eq. 36",
+    place="Proofs of Lemmas B.2 and B.3, Eq. 36",
     expected="refuted",
     grade="proof step",
-    why="The residual depends on the weights, so the increment has a second term, (f_θ - f_ϑ) ∇f. It is of "
-    "the order m^(1/2) that the lemma claims, so the lemma survives.",
+    why="Eq. 36 is true for one fixed κ, but Lemma B.3 applies it to the gradient of the loss, whose "
+    "residual moves with the weights. The increment then has a second term, (f_θ - f_ϑ) ∇f. It is of the "
+    "order m^(1/2) that Lemma B.2 claims, so both lemmas survive.",
     evaluations=40,
     activation=SMOOTH,
     d=SPHERES,
@@ -157,7 +157,7 @@ def eq36(activation: str, d: int, m: int, distance: float, seed: int) -> Conclus
 
 @claim(
     "welper.lemmaB2.eq36.corrected",
-    place="Proof of Lemma B.2, Eq. 36",
+    place="Proofs of Lemmas B.2 and B.3, Eq. 36",
     evaluations=80,
     mutants=[
         Mutant("a quarter of the new term", {"output_change * gradient": "output_change * gradient / 4"})

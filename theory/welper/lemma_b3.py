@@ -9,7 +9,7 @@ from sims.support.arrays import Floats
 from theory import Choice, Conclusions, Mutant, Real, Seed, Sweep, big_o, claim
 from theory.welper.network_instances import (
     DEPTHS,
-    KINK,
+    DISTANCES,
     NOISY,
     SMOOTH,
     SPHERES,
@@ -49,6 +49,7 @@ def summand(rule: Rule, f: Target, network: Network, u: Floats) -> Floats:
             {"wide_increments, m**0.5": "wide_increments, 1"},
             growth=Choice(0),
         ),
+        Mutant("ReLU", activation=Choice("relu")),
     ],
     s=Real(0.01, 0.99),
     growth=Choice(0, 0.5),
@@ -57,7 +58,7 @@ def summand(rule: Rule, f: Target, network: Network, u: Floats) -> Floats:
     depth=DEPTHS,
     m=WIDTHS,
     N=Sweep(100, 100_000, points=6, integer=True),
-    distance=Sweep(1e-2, 1e-5, points=6),
+    distance=DISTANCES,
     seed=Seed(),
 )
 def lemma_b3(
@@ -78,7 +79,7 @@ def lemma_b3(
     $\|Y_\theta - Y_\vartheta\|_{\psi_2} \lesssim (m/N)^{1/2} \|\kappa\|_s \|\theta - \vartheta\|_*$ and
     $\|Y_\theta\|_{\psi_2} \lesssim (m/N)^{1/2} \|\kappa\|_s$. The norm of a mean of $N$ samples is computed
     from the moment generating function of one, by quadrature. Along the width the target is of size
-    $m^{\mathrm{growth}}$.
+    $m^{\mathrm{growth}}$. Along the distance $N = 1$, on nodes fine enough to see a kink.
     """
     rng, rule = np.random.default_rng(seed), Rule(grid_on(d).points, grid_on(d).weights)
 
@@ -90,13 +91,14 @@ def lemma_b3(
         here, there = (summand(rule, f, one, u) for one in (network, pushed(network, 0.01)))
         return [subgaussian_norm(y, rule.weights, 16) for y in (here, there - here)]
 
-    wide_sizes, wide_increments = over_widths(norms, m, d, depth, activation, rng, 6)
-    network = Network.random(d, [32] * depth, activation, rng)
+    wide_sizes, wide_increments = over_widths(norms, m, d, depth, activation, rng)
+    network, fine = Network.random(d, [8] * depth, activation, rng), quadrature(d, 4095 if d == 2 else 40)
     u = probe(network, s)
-    y = summand(rule, target, network, u)
-    changes = [summand(rule, target, pushed(network, step), u) - y for step in distance]
-    sizes, increments = ([subgaussian_norm(one, rule.weights, n) for n in N] for one in (y, changes[0]))
-    by_distance = [subgaussian_norm(change, rule.weights, 16) for change in changes]
+    y = summand(fine, target, network, u)
+    changes = [summand(fine, target, pushed(network, step), u) - y for step in distance]
+    by_distance = [subgaussian_norm(change, fine.weights) for change in changes]
+    here, there = (summand(rule, target, one, u) for one in (network, pushed(network, 0.01)))
+    sizes, increments = ([subgaussian_norm(y, rule.weights, n) for n in N] for y in (here, there - here))
     return (
         big_o(increments, N**-0.5, along=N, name="increments, samples"),
         big_o(wide_increments, m**0.5, along=m, resolution=NOISY, name="increments, width"),
@@ -104,49 +106,3 @@ def lemma_b3(
         big_o(sizes, N**-0.5, along=N, name="size, samples"),
         big_o(wide_sizes, m**0.5, along=m, resolution=NOISY, name="size, width"),
     )
-
-
-def lipschitz_increments(activation: str, distance: Floats, seed: int) -> Conclusions:
-    rule, network = quadrature(2, 4095), Network.random(2, [8, 8], activation, np.random.default_rng(seed))
-    u = probe(network, 0.25)
-    y = summand(rule, target, network, u)
-    changes = [summand(rule, target, pushed(network, step), u) - y for step in distance]
-    norms = [subgaussian_norm(change, rule.weights) for change in changes]
-    return big_o(norms, distance, along=distance, name="distance")
-
-
-DISTANCES = Sweep(0.05, 0.002, points=8)
-
-
-@claim(
-    "welper.lemmaB3.as_listed",
-    place="Lemma B.3",
-    expected="refuted",
-    grade="unstated condition",
-    why=KINK
-    + "With ReLU the increments vanish more slowly than the distance. Lemma B.4 inherits the condition.",
-    evaluations=8,
-    activation=Choice("relu"),
-    distance=DISTANCES,
-    seed=Seed(),
-)
-def as_listed(activation: str, distance: Floats, seed: int) -> Conclusions:
-    r"""Lemma B.3 with only the hypotheses that it lists, which admit ReLU.
-
-    For $N = 1$ and $s = 1/4$ on the circle, the increments must vanish like $\|\theta - \vartheta\|_*$.
-    """
-    return lipschitz_increments(activation, distance, seed)
-
-
-@claim(
-    "welper.lemmaB3.as_listed.corrected",
-    place="Lemma B.3",
-    evaluations=6,
-    mutants=[Mutant("ReLU", activation=Choice("relu"))],
-    activation=SMOOTH,
-    distance=DISTANCES,
-    seed=Seed(),
-)
-def as_listed_corrected(activation: str, distance: Floats, seed: int) -> Conclusions:
-    r"""With a Lipschitz $\dot\sigma$, the increments of Lemma B.3 vanish like the distance."""
-    return lipschitz_increments(activation, distance, seed)

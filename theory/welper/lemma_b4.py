@@ -10,19 +10,27 @@ from theory import Choice, Conclusions, Mutant, Real, Seed, Sweep, big_o, claim,
 from theory.welper.network_instances import DEPTHS, NOISY, SMOOTH, SPHERES, grid_on, over_widths, target
 
 
-def largest_gap(network: Network, S: float, h: float, count: int, rng: np.random.Generator) -> float:
-    """The largest |Y_θ| / |κ|_S at the centre of the ball and at two points of its boundary.
+def gaps_on_ball(
+    network: Network, S: float, h: float, count: int, rng: np.random.Generator, size: float = 1
+) -> Floats:
+    """Y_θ / |κ|_S at the centre of the ball and two points of its boundary, for 12 samples: shape (3, 12).
 
-    They lie along the direction in which the change of the residual raises Y_θ fastest for this sample.
+    The points lie along the direction in which the change of the residual raises Y_θ fastest for the first
+    sample. The target is multiplied by `size`.
     """
     grid = grid_on(network.d)
-    x, noise = grid.points, frequencies(grid, count, rng) - grid.weights
-    kappa = network(x) - target(x)
+    x, noise = grid.points, np.array([frequencies(grid, count, rng) for _ in range(12)]) - grid.weights
+    wanted = size * target(x)
+    kappa = network(x) - wanted
     u = grid.probe(network, kappa, S) / grid.norm(kappa, S)
-    direction = network.gradient(x, noise * network.slope(x, u))
+    direction = network.gradient(x, noise[0] * network.slope(x, u))
     step = h * direction / network.star_norm(direction)
     ball = network, network.moved(step), network.moved(-step)
-    return max(abs(noise @ ((one(x) - target(x)) * one.slope(x, u))) for one in ball)
+    return np.array([noise @ ((one(x) - wanted) * one.slope(x, u)) for one in ball])
+
+
+def largest(gaps: Floats) -> float:
+    return np.abs(gaps).max(axis=0).mean()
 
 
 @claim(
@@ -30,14 +38,18 @@ def largest_gap(network: Network, S: float, h: float, count: int, rng: np.random
     place="Lemma B.4",
     uses=["welper.lemmaB3", "welper.lemmaB4.dudley"],
     evaluations=6,
-    mutants=[Mutant("1/N", {"N**-0.5": "1 / N"})],
+    mutants=[
+        Mutant("1/N", {"N**-0.5": "1 / N"}),
+        Mutant("no factor m^(1/2)", {"small, m**0.5 * m": "small, m"}),
+        Mutant("h^1.1", {"by_radius, h,": "by_radius, h**1.1,"}),
+    ],
     S=Real(0, 0.99),
     activation=SMOOTH,
     d=SPHERES,
     depth=DEPTHS,
-    m=Sweep(12, 160, points=6, integer=True),
+    m=Sweep(32, 384, points=6, integer=True),
     N=Sweep(100, 10**10, points=9, integer=True),
-    h=Sweep(1 / 16, 2, points=6),
+    h=Sweep(1e-2, 1e-5, points=6),
     seed=Seed(),
 )
 def lemma_b4(
@@ -49,21 +61,28 @@ def lemma_b4(
     $\sup_{\|\theta - \theta^0\|_* \le h} |Y_\theta| \lesssim (m/N)^{1/2} m h \|\kappa\|_S$.
     What is measured is the mean of a lower estimate of the supremum, with samples drawn from the nodes, so
     this is weaker evidence than for the other lemmas. The tail probability, which has a hidden constant
-    inside its event, is not tested. Along the width $h = m^{-1/3}$, and along $h$ the width is 16.
+    inside its event, is not tested.
+
+    Along the width the target is of size $m^{1/2}$. The bound is attained at $h = 2/m$, about the least
+    radius with a positive probability, and is loose at Theorem 2.2's $h = m^{-1/3}$. As $h \to 0$, it is
+    $Y_\theta - Y_{\theta^0}$ that the proof bounds by a multiple of $h$.
     """
     rng = np.random.default_rng(seed)
+
+    def at_two_radii(one: Network) -> list[float]:
+        radii = 2 / one.width, one.width ** (-1 / 3)
+        return [largest(gaps_on_ball(one, S, r, 1000, rng, one.width**0.5)) for r in radii]
+
     network = Network.random(d, [16] * depth, activation, rng)
-    by_samples = [[largest_gap(network, S, 0.4, n, rng) for _ in range(6)] for n in N]
-    by_radius = [
-        [largest_gap(network, S, r, 1000, np.random.default_rng([seed, i])) for i in range(3)] for r in h
-    ]
-    by_width = over_widths(
-        lambda one: largest_gap(one, S, one.width ** (-1 / 3), 1000, rng), m, d, depth, activation, rng
-    )
+    by_samples = [[largest(gaps_on_ball(network, S, 0.4, n, rng)) for _ in range(2)] for n in N]
+    balls = (gaps_on_ball(network, S, r, 1000, np.random.default_rng([seed, 1])) for r in h)
+    by_radius = [largest(gaps - gaps[0]) for gaps in balls]
+    small, large = over_widths(at_two_radii, m, d, depth, activation, rng)
     return (
-        big_o(by_samples, N**-0.5, along=N, resolution=NOISY, name="samples"),
-        big_o(by_width, m**1.5 * m ** (-1 / 3), along=m, resolution=NOISY, name="width"),
-        big_o(np.mean(by_radius, axis=1), h, along=h, resolution=NOISY, name="radius"),
+        big_o(by_samples, N**-0.5, along=N, name="samples"),
+        big_o(small, m**0.5 * m * (2 / m), along=m, resolution=NOISY, name="width, h = 2/m"),
+        big_o(large, m**0.5 * m * m ** (-1 / 3), along=m, resolution=NOISY, name="width, h = m^(-1/3)"),
+        big_o(by_radius, h, along=h, name="increments, radius"),
     )
 
 
@@ -80,9 +99,10 @@ def gap_after_one_step(network: Network, loss: Loss, gamma: float, S: float) -> 
     place="Section B.1 and proof of Theorem 2.2",
     expected="refuted",
     grade="proof step",
-    why="Lemmas B.3 and B.4 fix κ before the sample is drawn, but the proof applies them to an iterate, "
-    "which depends on it. The summands are then neither centred nor independent. A bound on the norm of the "
-    "gradient gap covers every κ at once, with the same rate in N.",
+    why="Lemmas B.3 and B.4 fix κ and θ̄ before the sample is drawn, but the proof applies them to an "
+    "iterate, which depends on it. The summands are then neither centred nor independent. By Lemma B.1, a "
+    "bound on the norm of the gradient gap covers every κ and θ̄ at once. It has the same rate in N; the "
+    "chaining over θ has not been redone for it.",
     evaluations=6,
     gamma=Real(0.2, 1),
     S=Real(0, 0.49),
@@ -128,5 +148,5 @@ def iterates_corrected(S: float, activation: str, d: int, N: Floats, seed: int) 
         return grid.norm(network.slope(grid.points, gap), S)
 
     return big_o(
-        [[worst(n) for _ in range(12)] for n in N], N**-0.5, along=N, resolution=NOISY, name="samples"
+        [[worst(n) for _ in range(24)] for n in N], N**-0.5, along=N, resolution=NOISY, name="samples"
     )

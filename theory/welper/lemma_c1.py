@@ -32,8 +32,9 @@ def expectation_identity(d: int, A: Floats, offset: float, mass: float) -> Concl
     place="Lemma C.1",
     expected="refuted",
     grade="unstated condition",
-    why="With the surface measure, the right side is |D| times the left. The lemma needs L₂ of the uniform "
-    "probability measure and orthonormal eigenfunctions, as the end of its proof indicates.",
+    why="With the surface measure, the right side is |D| times the left. The lemma is true for L₂ of the "
+    "uniform probability measure and orthonormal eigenfunctions. Its statement names neither, but the end of "
+    "its proof and the proofs of Lemmas B.3 and C.4 use them.",
     slips=["The sums of Lemmas C.1 and C.2 run over r, and their eigenvalues carry the index j."],
     evaluations=30,
     **KERNELS,

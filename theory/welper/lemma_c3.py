@@ -8,7 +8,6 @@ from theory import Choice, Conclusions, Mutant, Real, Seed, at_most, big_o, clai
 from theory.welper.network_instances import (
     DEGREES,
     DEPTHS,
-    KINK,
     NOISY,
     SMOOTH,
     SPHERES,
@@ -20,17 +19,17 @@ from theory.welper.network_instances import (
 )
 
 
-def operator_norm(network: Network, other: Network, S: float, s: float) -> float:
-    """The norm of F^S from H^S to H^s, on the grid's degrees."""
+def operator(network: Network, other: Network, S: float, s: float) -> Floats:
+    """F^S in orthonormal bases of H^S and H^s, on the grid's degrees."""
     grid = grid_on(network.d)
     w = grid.sobolev
-    return float(np.linalg.norm(w[:, None] ** s * grid.tangent_operator(network, other) * w**S, 2))
+    return w[:, None] ** s * grid.tangent_operator(network, other) * w**S
 
 
 @claim(
     "welper.lemmaC3",
     place="Lemma C.3",
-    uses=["welper.lemmaD2"],
+    uses=["welper.lemmaD2", "welper.lemmaD2.use"],
     expected="refuted",
     grade="misprint",
     why="The lemma prints ≤ where its proof and Eq. 42 have ≲. The hypotheses fix no constant: a linear "
@@ -49,75 +48,42 @@ def lemma_c3(s: float, activation: str, d: int, seed: int) -> Conclusions:
     $S = s$ and $\theta = \bar\theta$ for a linear network of width 128, on which the grid is exact.
     """
     network = Network.random(d, [128, 128], activation, np.random.default_rng(seed))
-    return at_most(operator_norm(network, network, s, s), 1)
+    return at_most(np.linalg.norm(operator(network, network, s, s), 2), 1)
 
 
 @claim(
     "welper.lemmaC3.corrected",
     place="Lemma C.3",
-    uses=["welper.lemmaD2", "welper.eq8"],
+    uses=["welper.lemmaD2.use.corrected", "welper.eq8"],
     evaluations=6,
-    mutants=[Mutant("a norm that falls like m^(-1/2)", {"norms, 1": "norms, m**-0.5"})],
-    slips=[
-        "Lemmas C.3 to C.5 write s for S in several places. The proofs need the H^S norm of κ on the right."
+    mutants=[
+        Mutant("a norm that falls like m^(-1/2)", {"norms, 1": "norms, m**-0.5"}),
+        Mutant("ReLU", activation=Choice("relu"), s=Real(0.75, 0.99)),
     ],
+    slips=["In the extracted text, Lemmas C.3 to C.5 have s for S in several places."],
     s=Real(0, 0.99),
     share=Real(0, 1),
     activation=SMOOTH,
     d=SPHERES,
     depth=DEPTHS,
     m=WIDTHS,
+    degree=DEGREES,
     seed=Seed(),
 )
 def lemma_c3_corrected(
-    s: float, share: float, activation: str, d: int, depth: int, m: Floats, seed: int
+    s: float, share: float, activation: str, d: int, depth: int, m: Floats, degree: Floats, seed: int
 ) -> Conclusions:
     r"""$\|F^S \kappa\|_s \lesssim \|\kappa\|_S$ for $0 \le S \le s < 1$, whatever the width.
 
-    Here $S$ is a share of $s$, the activation meets Eq. 8, and $\|\theta - \bar\theta\|_* = 1/2$.
+    The proof gives this norm of $\kappa$ before it passes to the larger $\|\kappa\|_s$. The activation meets
+    Eq. 8. Along the width, $S$ is a share of $s$, $\|\theta - \bar\theta\|_* = 1/2$, and the Hilbert-Schmidt
+    norm bounds the constant. Along the degree of $\kappa$ on the circle, $S = s$ and $\theta = \bar\theta$.
     """
     rng = np.random.default_rng(seed)
     norms = over_widths(
-        lambda f: operator_norm(f, pushed(f, 0.5), share * s, s), m, d, depth, activation, rng
+        lambda f: np.linalg.norm(operator(f, pushed(f, 0.5), share * s, s)), m, d, depth, activation, rng
     )
-    return big_o(norms, 1, along=m, resolution=NOISY, name="width")
-
-
-def bounded_in_degree(s: float, activation: str, degree: Floats, seed: int) -> Conclusions:
-    norms = constants_by_degree(activation, s, degree, np.random.default_rng(seed))
-    return big_o(norms, 1, along=degree, name="degree")
-
-
-@claim(
-    "welper.lemmaC3.as_listed",
-    place="Lemma C.3",
-    expected="refuted",
-    grade="unstated condition",
-    why=KINK + "With ReLU, F^s κ jumps, so it leaves H^s at s = 1/2.",
-    evaluations=6,
-    s=Real(0.75, 0.99),
-    activation=Choice("relu"),
-    degree=DEGREES,
-    seed=Seed(),
-)
-def as_listed(s: float, activation: str, degree: Floats, seed: int) -> Conclusions:
-    r"""Lemma C.3, read with $\lesssim$ but with only the hypotheses that it lists, which admit ReLU.
-
-    At $S = s$ and $\theta = \bar\theta$ the norm is the constant of Lemma B.1, followed along the degree.
-    """
-    return bounded_in_degree(s, activation, degree, seed)
-
-
-@claim(
-    "welper.lemmaC3.as_listed.corrected",
-    place="Lemma C.3",
-    evaluations=6,
-    mutants=[Mutant("ReLU", activation=Choice("relu"), s=Real(0.75, 0.99))],
-    s=Real(0, 0.99),
-    activation=SMOOTH,
-    degree=DEGREES,
-    seed=Seed(),
-)
-def as_listed_corrected(s: float, activation: str, degree: Floats, seed: int) -> Conclusions:
-    r"""With a Lipschitz $\dot\sigma$, the norm of $F^s$ does not grow with the degree of $\kappa$."""
-    return bounded_in_degree(s, activation, degree, seed)
+    return (
+        big_o(norms, 1, along=m, resolution=NOISY, name="width"),
+        big_o(constants_by_degree(activation, s, degree, rng), 1, along=degree, name="degree"),
+    )

@@ -24,7 +24,6 @@ from theory import (
 from theory.welper.network_instances import (
     DEGREES,
     DEPTHS,
-    KINK,
     NOISY,
     SMOOTH,
     SPHERES,
@@ -48,7 +47,7 @@ def tangent(grid: Grid, network: Network, s: float) -> Floats:
 @claim(
     "welper.lemmaC4",
     place="Lemma C.4",
-    uses=["welper.lemmaC3.corrected", "welper.lemmaD4", "welper.lemmaC4.eq41", "welper.eq17"],
+    uses=["welper.lemmaC3.corrected", "welper.lemmaD4", "welper.lemmaC4.eq41", "welper.lemmaC4.tail"],
     evaluations=6,
     mutants=[
         Mutant("1/N", {"N**-0.5 + 1 / N": "1 / N"}),
@@ -71,22 +70,21 @@ def lemma_c4(
     Let Eqs. 8 and 35 hold, $0 \le s < 1$ and $\|k(x, \cdot)\|_s \le C_k$. With probability
     $1 - 2t/(e^t - t - 1)$, for all $\kappa$, $\sum_r \langle \kappa, \partial_r f_{\bar\theta} \rangle_s
     [\partial_r \ell^k - \partial_r \bar\ell^k] \lesssim C_k^2 (\sqrt{t/N} + t/N) \|\kappa\|_0 \|\kappa\|_s$.
-    By Eq. 41 the norm of $(M - \bar M) F^s$ bounds the best constant. Its mean is followed along $N$, the
-    heat kernel's time and the width, with centres drawn from the nodes. The part `tail` covers $t$.
-    The time is `blur` over the square of the grid's degree.
+    By Eq. 41 the Hilbert-Schmidt norm of $(M - \bar M) F^s$ bounds the best constant. Its mean is followed
+    along $N$, the heat kernel's time and the width, with centres drawn from the nodes. The part `tail` covers
+    $t$. The time is `blur` over the square of the grid's degree.
     """
     rng, grid, fine = np.random.default_rng(seed), grid_on(d), fine_grid_on(d)
     network = Network.random(d, [32] * depth, activation, rng)
 
     def constant(gap: Floats, F: Floats) -> float:
-        product = gap @ F
-        return math.sqrt(np.linalg.eigvalsh(product.T @ product)[-1])
+        return float(np.linalg.norm(gap @ F))
 
     F, gap = tangent(grid, network, s), moment_gap(grid, 0.05, 1000, rng)
     by_samples = [[constant(moment_gap(grid, 0.05, n, rng), F) for _ in range(4)] for n in N]
     by_width = over_widths(lambda f: constant(gap, tangent(grid, f, s)), m, d, depth, activation, rng)
     F, times = tangent(fine, network, s), blur / fine.basis.max_degree**2
-    by_kernel = [[constant(moment_gap(fine, time, 1000, rng), F) for _ in range(4)] for time in times]
+    by_kernel = [[constant(moment_gap(fine, time, 1000, rng), F) for _ in range(6)] for time in times]
     C_k = np.array([heat_norm(time, d, s) for time in times])
     return (
         big_o(by_samples, N**-0.5 + 1 / N, along=N, resolution=NOISY, name="samples"),
@@ -126,7 +124,6 @@ def tail(t: float, N: int, time: float, d: int, seed: int) -> Conclusions:
 @claim(
     "welper.lemmaC4.eq41",
     place="Proof of Lemma C.4, Eq. 41",
-    uses=["welper.lemmaC1"],
     evaluations=30,
     mutants=[Mutant("λ for λ² in the mean", {"np.diag(lam**2)": "np.diag(lam)"})],
     s=Real(0, 0.99),
@@ -154,40 +151,10 @@ def eq41(s: float, time: float, N: int, activation: str, d: int, seed: int) -> C
     return equal(np.sum(grid.probe(other, residual, s) * gap) + kappa @ M_bar @ F_kappa, kappa @ M @ F_kappa)
 
 
-def bounded_in_degree(s: float, activation: str, degree: Floats, seed: int) -> Conclusions:
-    """|LHS| for κ = 1 + b, where b is the worst function of H^s norm 1 in the degrees from 17 to each one."""
-    rng, w = np.random.default_rng(seed), grid_on(2).sobolev
-    jacobian = sobolev_jacobian(activation, s, degree[-1], rng)
-    gradient_gap = (moment_gap(grid_on(2), 0.2, 50, rng)[0] / w**s) @ jacobian[: len(w)]
-    moved = jacobian @ gradient_gap
-    sides = [abs(moved[0]) + np.linalg.norm(moved[len(w) : 2 * top + 1]) for top in degree]
-    return big_o(sides, 1, along=degree, name="degree")
-
-
 @claim(
-    "welper.lemmaC4.as_listed",
+    "welper.lemmaC4.degree",
     place="Lemma C.4",
-    expected="refuted",
-    grade="unstated condition",
-    why=KINK + "With ReLU and s >= 1/2 the left side is unbounded in κ. Lemma C.5 inherits the condition.",
-    evaluations=8,
-    s=Real(0.85, 0.99),
-    activation=Choice("relu"),
-    degree=DEGREES,
-    seed=Seed(),
-)
-def as_listed(s: float, activation: str, degree: Floats, seed: int) -> Conclusions:
-    r"""Lemma C.4 with only the hypotheses that it lists, which admit ReLU.
-
-    For one sample on the circle, the left side must stay bounded on residuals with
-    $\|\kappa\|_0 \|\kappa\|_s \le 2$ as their degree grows.
-    """
-    return bounded_in_degree(s, activation, degree, seed)
-
-
-@claim(
-    "welper.lemmaC4.as_listed.corrected",
-    place="Lemma C.4",
+    uses=["welper.lemmaC3.corrected"],
     evaluations=6,
     mutants=[Mutant("ReLU", activation=Choice("relu"), s=Real(0.85, 0.99))],
     s=Real(0, 0.99),
@@ -195,6 +162,15 @@ def as_listed(s: float, activation: str, degree: Floats, seed: int) -> Conclusio
     degree=DEGREES,
     seed=Seed(),
 )
-def as_listed_corrected(s: float, activation: str, degree: Floats, seed: int) -> Conclusions:
-    r"""With a Lipschitz $\dot\sigma$, Lemma C.4 is uniform in the degree of $\kappa$."""
-    return bounded_in_degree(s, activation, degree, seed)
+def bounded_in_degree(s: float, activation: str, degree: Floats, seed: int) -> Conclusions:
+    r"""Lemma C.4 holds for rough residuals too.
+
+    For one sample on the circle, the left side stays bounded on $\kappa = 1 + b$ as $K$ grows, where $b$ is
+    the worst function of $H^s$ norm 1 in the degrees from 17 to $K$.
+    """
+    rng, w = np.random.default_rng(seed), grid_on(2).sobolev
+    jacobian = sobolev_jacobian(activation, s, degree[-1], rng)
+    gradient_gap = (moment_gap(grid_on(2), 0.2, 50, rng)[0] / w**s) @ jacobian[: len(w)]
+    moved = jacobian @ gradient_gap
+    sides = [abs(moved[0]) + np.linalg.norm(moved[len(w) : 2 * top + 1]) for top in degree]
+    return big_o(sides, 1, along=degree, name="degree")

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from sims.networks import Network
-from sims.sphere import heat_eigenvalues, heat_norm, sobolev_weights
+from sims.networks import Grid, Network
+from sims.sphere import heat_eigenvalues, sobolev_weights
 from sims.support.arrays import Floats
 from theory import Conclusions, Integer, Mutant, Real, Seed, Sweep, big_o, big_theta, claim
 from theory.welper.network_instances import (
@@ -28,16 +28,22 @@ def bias(degree: Floats, L: int, d: int) -> Floats:
 @claim(
     "welper.lemmaC5",
     place="Lemma C.5",
-    uses=["welper.lemmaC4", "welper.lemmaC2.corrected", "welper.lemmaC3.corrected", "welper.eq16"],
+    uses=[
+        "welper.lemmaC1.corrected",
+        "welper.lemmaC2.corrected",
+        "welper.lemmaC3.corrected",
+        "welper.lemmaC4",
+        "welper.lemmaC5.bias",
+    ],
     evaluations=6,
-    mutants=[Mutant("no bias term", {" + 2**-s": ""})],
+    mutants=[Mutant("no bias term", {" - limit)": ")"}), Mutant("1/N", {"N**-0.5 + 1 / N": "1 / N"})],
     s=Real(0.01, 0.99),
     share=Real(0, 1),
     activation=SMOOTH,
     d=SPHERES,
     depth=DEPTHS,
     m=WIDTHS,
-    N=Sweep(1e11, 1e17, points=7, integer=True),
+    N=Sweep(1e6, 1e16, points=8, integer=True),
     half=Sweep(1, 6, points=12, integer=True),
     seed=Seed(),
 )
@@ -56,23 +62,28 @@ def lemma_c5(
 
     For a zonal kernel that meets Eqs. 16 and 17, and $0 \le S \le s < 1$, the gap is
     $\lesssim C_k^2 (\sqrt{t/N} + t/N) \|\kappa\|_0 \|\kappa\|_S + L^{-s} \|\kappa\|_0 \|\kappa\|_s$.
-    The norm of $(M - \bar M^\sharp) F^S$ from $H^S$ to $L_2$ bounds the best constant. It is followed
-    along the width, and along $N$ where the bias dominates (Lemma C.4 covers the other end). Its limit for
-    large $N$ is followed along the even levels $L$ up to 12. The centres are drawn from the nodes.
+    The Hilbert-Schmidt norm of $(M - \bar M^\sharp) F^S$ from $H^S$ to $L_2$ bounds the best constant, even
+    with $\|\kappa\|_S$ in the second term. It is followed along the width, and its distance from its limit
+    along $N$. The limit is followed along the even levels $L$ up to 12. The centres are drawn from the nodes,
+    and Lemma C.4 covers $C_k$ and $t$.
     """
     rng, grid, fine = np.random.default_rng(seed), grid_on(d), fine_grid_on(d)
     network, time = Network.random(d, [32] * depth, activation, rng), 1 / (2 * d)  # level L = 2
+    mean_gap = np.diag(bias(grid.basis.degrees, 2, d))
 
-    def constant(network: Network, count: int) -> float:
-        gap = moment_gap(grid, time, count, rng) + np.diag(bias(grid.basis.degrees, 2, d))
-        return float(np.linalg.norm(gap @ grid.tangent_operator(network) * grid.sobolev ** (share * s), 2))
+    def F(network: Network, grid: Grid = grid) -> Floats:
+        return grid.tangent_operator(network) * grid.sobolev ** (share * s)
 
-    bound = heat_norm(time, d, s) ** 2 * (N**-0.5 + 1 / N) + 2**-s
-    F = fine.tangent_operator(network) * fine.sobolev ** (share * s)
-    by_level = [np.linalg.norm(bias(fine.basis.degrees, L, d)[:, None] * F, 2) for L in 2 * half]
-    by_width = over_widths(lambda f: constant(f, 10**12), m, d, depth, activation, rng)
+    def gap(count: int) -> Floats:
+        return mean_gap + moment_gap(grid, time, count, rng)
+
+    coarse, resolved, sampled = F(network), F(network, fine), gap(1000)
+    limit = np.linalg.norm(mean_gap @ coarse)
+    by_samples = [[abs(np.linalg.norm(gap(n) @ coarse) - limit) for _ in range(8)] for n in N]
+    by_level = [np.linalg.norm(bias(fine.basis.degrees, L, d)[:, None] * resolved) for L in 2 * half]
+    by_width = over_widths(lambda f: np.linalg.norm(sampled @ F(f)), m, d, depth, activation, rng)
     return (
-        big_o([constant(network, n) for n in N], bound, along=N, name="samples"),
+        big_o(by_samples, N**-0.5 + 1 / N, along=N, name="samples"),
         big_o(by_level, (2 * half) ** -s, along=2 * half, resolution=NOISY, name="level"),
         big_o(by_width, 1, along=m, resolution=NOISY, name="width"),
     )

@@ -26,10 +26,10 @@ def bounded_form(
     rng, grid = np.random.default_rng(seed), grid_on(d)
     unit_ball = grid.analysis.T * grid.sobolev**s  # functions of H^-s norm 1, times the quadrature weights
 
-    def best_constant(network: Network) -> float:
-        return np.linalg.eigvalsh(unit_ball.T @ network.tangent_kernel(grid.points) @ unit_ball)[-1]
+    def trace(network: Network) -> float:
+        return np.trace(unit_ball.T @ network.tangent_kernel(grid.points) @ unit_ball)
 
-    by_width = over_widths(best_constant, m, d, depth, activation, rng)
+    by_width = over_widths(trace, m, d, depth, activation, rng, 4)
     return (
         big_o(by_width, 1, along=m, resolution=NOISY, name="width"),
         big_o(constants_by_degree(activation, s, degree, rng), 1, along=degree, name="degree"),
@@ -41,13 +41,13 @@ def bounded_form(
     place="Lemma D.2",
     evaluations=6,
     mutants=[
-        Mutant("one m^(-1/2) less in the network", {"[-1]": "[-1] * network.width"}),
+        Mutant("one m^(-1/2) less in the network", {"np.trace(": "network.width * np.trace("}),
         Mutant("ReLU", activation=Choice("relu"), s=Real(0.75, 0.99)),
     ],
     s=Real(0.01, 0.99),
     activation=Choice("quintic"),
     d=SPHERES,
-    m=Sweep(24, 384, points=7, integer=True),
+    m=WIDTHS,
     degree=DEGREES,
     seed=Seed(),
 )
@@ -57,7 +57,8 @@ def lemma_d2(s: float, activation: str, d: int, m: Floats, degree: Floats, seed:
     If $\sigma$ and $\dot\sigma$ meet Eqs. 32 and 33, the weights meet Eq. 35 and $0 < s < 1$, then
     $\iint f(x) \sum_r \partial_r f_\theta(x) \partial_r f_\theta(y) g(y) \lesssim \|f\|_{-s} \|g\|_{-s}$.
     Eq. 32 makes $\dot\sigma(0) = 0$, as for $3 x_+^5 / (1 + x^2)^2$, which is used here at depth 2. The best
-    constant is followed along the width and, on the circle, along the degree of $f$ and $g$.
+    constant is followed along the degree of $f$ and $g$ on the circle, and the form's trace, which bounds it,
+    along the width.
     """
     return bounded_form(s, activation, d, 2, m, degree, seed)
 

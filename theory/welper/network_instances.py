@@ -18,15 +18,18 @@ SMOOTH = Choice("tanh", "erf", "gelu", "silu")
 """The usual activations that meet Eq. 8."""
 
 SPHERES, DEPTHS = Choice(2, 3), Choice(2, 3)
-WIDTHS = Sweep(20, 320, points=7, integer=True)
+WIDTHS = Sweep(24, 384, points=7, integer=True)
 DEGREES = Sweep(64, 8192, points=8, integer=True)
+DISTANCES = Sweep(0.05, 0.002, points=8)
+"""Moves of the weights for which 4096 nodes on the circle resolve the arcs where a ReLU switches."""
 
 NOISY = 0.25
 """The resolution of a sweep that draws networks or samples: half of a missing square root."""
 
 KINK = (
-    "The lemma lists only Eqs. 32 to 34, which ReLU meets, but its proof needs a Lipschitz derivative. The "
-    "paper's standing assumption, Eq. 8, supplies one, so the theorems are not affected. "
+    "The lemma lists only conditions among Eqs. 32 to 34, which ReLU meets, but its proof needs a Lipschitz "
+    "derivative. The standing assumption Eq. 8 supplies one and excludes ReLU, so read with it the lemma "
+    "holds and the theorems are not affected. "
 )
 
 
@@ -54,15 +57,18 @@ def over_widths(
     depth: int,
     activation: str,
     rng: np.random.Generator,
-    replicates: int = 4,
+    replicates: int = 3,
 ) -> Floats:
     """`measure` of fresh random networks, which meet Eq. 35, of shape (*values, widths, replicates).
 
-    Narrow networks vary more, so each replicate is a mean over at least 96 neurons' worth of them.
+    Narrow networks vary more, so each replicate is a mean over at least 192 neurons' worth of them. A trace
+    or Hilbert-Schmidt norm has less bias at small widths than the top eigenvalue that it bounds.
     """
 
     def replicate(width: int) -> Floats:
-        networks = (Network.random(d, [width] * depth, activation, rng) for _ in range(math.ceil(96 / width)))
+        networks = (
+            Network.random(d, [width] * depth, activation, rng) for _ in range(math.ceil(192 / width))
+        )
         return np.mean([measure(network) for network in networks], axis=0)
 
     rows = [[replicate(width) for _ in range(replicates)] for width in m]

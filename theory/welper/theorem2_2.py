@@ -45,7 +45,13 @@ def needed_sizes(s: float, alpha: float, beta: float) -> tuple[float, float, flo
     why="No run of a feasible size is known to meet Eq. 14, whose constant is not given. By an asymptotic "
     "argument (docs/networks.md) the conclusion fails at the largest learning rates allowed, which the part "
     "large_step illustrates. Nothing here speaks against the theorem for γ <= 1/|H|.",
-    slips=["The proof bounds a failure probability by e^(cm), for e^(-cm)."],
+    slips=[
+        "The proof bounds a failure probability by e^(cm), for e^(-cm).",
+        "The proofs of both theorems take Eqs. 26 and 27 over from the continuous loss, although they "
+        "concern the loss that is trained. They also need a gradient gap ≲ ‖κ‖, which Δ ≲ 1 stands for.",
+        "Assumption 2.1 admits α = 0 and β = 2s, which Theorem A.1 does not. "
+        "At α = 0, Eq. 14 fails for c_a > 1.",
+    ],
 )
 def theorem2_2() -> Conclusions:
     r"""Descent on the sample loss converges exponentially until it reaches a floor.
@@ -137,8 +143,9 @@ def large_step_corrected(share: float, m: int, seed: int) -> Conclusions:
 def smoothness(s: float, activation: str, d: int, m: Floats, seed: int) -> Conclusions:
     r"""On real runs with the sample loss, the $H^s$ error stays bounded.
 
-    At $\gamma = 1/(4\|H\|)$, the least $C$ with $\|\kappa^n\|_s^2 \le C \|\kappa^0\|_s^2$ over 10 steps
-    with 100 samples does not grow with the width. Over 128 steps with 400 it is 1, as section 2.3 has it.
+    At $\gamma = 1/(4\|H\|)$ and for an initial residual of degree 6, the least $C$ with
+    $\|\kappa^n\|_s^2 \le C \|\kappa^0\|_s^2$ over 16 steps with 100 samples does not grow with the width.
+    For a smooth target, over 128 steps with 400 samples, it is 1, as section 2.3 has it.
     """
     return stays_smooth("sample", 100, s, activation, d, m, seed, speed=0.25)
 
@@ -151,17 +158,17 @@ def smoothness(s: float, activation: str, d: int, m: Floats, seed: int) -> Concl
     mutants=[Mutant("1/N", {"N**-0.5": "1 / N"})],
     activation=Choice("quintic", "gelu", "tanh"),
     d=SPHERES,
-    N=Sweep(8, 2048, points=9, integer=True),
+    N=Sweep(16, 2048, points=8, integer=True),
     seed=Seed(),
 )
 def sample_gap(activation: str, d: int, N: Floats, seed: int) -> Conclusions:
     r"""On real runs, the gradient of the sample loss approaches the continuous one like $N^{-1/2}$.
 
-    This is the dependence of $\Delta$ on $N$. The gap is the largest over the iterates of a short run on the
-    same uniform samples, relative to the $L_2$ error.
+    This is the dependence of $\Delta$ on $N$. The gap is the largest at three iterates of a run of 12 steps
+    on the same uniform samples, relative to the $L_2$ error.
     """
     rng, mean = np.random.default_rng(seed), continuous_loss(grid_on(d))
     network = Network.random(d, [16, 16], activation, rng)
-    gaps = [[gradient_gap(network, drawn_loss("sample", d, n, rng), mean, 2) for _ in range(8)] for n in N]
+    gaps = [[gradient_gap(network, drawn_loss("sample", d, n, rng), mean) for _ in range(8)] for n in N]
     note(samples=N, gap=np.mean(gaps, axis=1))
     return big_o(gaps, N**-0.5, along=N, resolution=NOISY, name="samples")

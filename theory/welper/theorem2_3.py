@@ -47,10 +47,12 @@ def needed_sizes(s: float, d: int) -> tuple[float, float, float]:
     expected="inconclusive",
     kind="rate",
     why="No run of a feasible size is known to meet the condition on the error. The learning rates are those "
-    "of Theorem 2.2, and the argument against the largest of them (docs/networks.md) carries over on paper.",
+    "of Theorem 2.2. The argument against the largest of them (docs/networks.md) may carry over, but no "
+    "instance has been worked out.",
     slips=[
         "The proof lacks a square on one norm of κ^k.",
         "The probability lacks the depth and the term e^(-m) that Theorem 2.2 has.",
+        "L is both the depth and the kernel's level.",
     ],
 )
 def theorem2_3() -> Conclusions:
@@ -83,8 +85,9 @@ def theorem2_3() -> Conclusions:
 def smoothness(s: float, activation: str, d: int, m: Floats, seed: int) -> Conclusions:
     r"""On real runs with the kernel loss, the $H^s$ error stays bounded, also when over-parametrised.
 
-    At $\gamma = 1/(4\|H\|)$, the least $C$ with $\|\kappa^n\|_s^2 \le C \|\kappa^0\|_s^2$ over 10 steps
-    with 20 centres does not grow with the width. Over 128 steps with 400 it is 1, as section 2.3 has it.
+    At $\gamma = 1/(4\|H\|)$ and for an initial residual of degree 6, the least $C$ with
+    $\|\kappa^n\|_s^2 \le C \|\kappa^0\|_s^2$ over 16 steps with 20 centres does not grow with the width.
+    For a smooth target, over 128 steps with 400 centres, it is 1, as section 2.3 has it.
     """
     return stays_smooth("kernel", 20, s, activation, d, m, seed, speed=0.25)
 
@@ -93,29 +96,28 @@ def smoothness(s: float, activation: str, d: int, m: Floats, seed: int) -> Concl
     "welper.theorem2_3.gradient_gap",
     place="Theorem 2.3",
     source="ours",
-    evaluations=3,
+    evaluations=4,
     mutants=[
         Mutant("a gap that grows like √m", {"big_o(by_width": "big_o(by_width * m[:, None] ** 0.5"}),
         Mutant("1/N", {"N**-0.5": "1 / N"}),
     ],
     activation=Choice("gelu", "tanh"),
     d=SPHERES,
-    m=Sweep(16, 256, points=7, integer=True),
-    N=Sweep(8, 2048, points=9, integer=True),
+    m=Sweep(64, 512, points=6, integer=True),
+    N=Sweep(32, 4096, points=8, integer=True),
     seed=Seed(),
 )
 def kernel_gap(activation: str, d: int, m: Floats, N: Floats, seed: int) -> Conclusions:
     r"""On real runs, the gradient gap of the kernel loss falls like $N^{-1/2}$ and is free of the width.
 
-    The gap is to the gradient of the expected kernel loss. It is the largest over the iterates of a short
-    run, relative to the $L_2$ error. Along the width the same 10 centres serve every network.
+    The gap is to the gradient of the expected kernel loss. It is the largest at three iterates of a run of 12
+    steps, relative to the $L_2$ error. Along the width the same 10 centres serve every network. Narrower
+    networks than these saturate, which lowers their gap.
     """
     rng, mean = np.random.default_rng(seed), spectral_loss(heat_spectrum(d, 0.05), grid_on(d))
     network, loss = Network.random(d, [16, 16], activation, rng), drawn_loss("kernel", d, 10, rng)
-    by_samples = [
-        [gradient_gap(network, drawn_loss("kernel", d, n, rng), mean, 2) for _ in range(6)] for n in N
-    ]
-    by_width = over_widths(lambda f: gradient_gap(f, loss, mean, 2), m, d, 2, activation, rng, 3)
+    by_samples = [[gradient_gap(network, drawn_loss("kernel", d, n, rng), mean) for _ in range(8)] for n in N]
+    by_width = over_widths(lambda f: gradient_gap(f, loss, mean), m, d, 2, activation, rng, 4)
     note(samples=N, gap=np.mean(by_samples, axis=1), width=m, gap_by_width=by_width.mean(axis=1))
     return (
         big_o(by_samples, N**-0.5, along=N, resolution=NOISY, name="samples"),
@@ -123,46 +125,36 @@ def kernel_gap(activation: str, d: int, m: Floats, N: Floats, seed: int) -> Conc
     )
 
 
-def sharp_forms(v: Floats, time: float, power: int) -> Conclusions:
-    """Σ_r ⟨v, ∂_r f⟩_♯² against Σ λ̄^power μ v², where v weighs the first harmonics of the circle."""
-    grid = grid_on(2)
-    degrees = grid.basis.degrees[: len(v)]
-    lam, mu = heat_spectrum(2, time)[degrees], ntk.eigenvalues("gelu", 2, 2, len(grid.points))
-    lam_bar = np.where(lam >= math.exp(-1), lam, 1)
-    functional = (lam_bar**2 * v) @ grid.analysis[: len(v)]
-    form = functional @ ntk.kernel("gelu", 2, angle_between(grid.points[:, None], grid.points)) @ functional
-    aliased = mu[-len(v) :].max() * (v @ v)
-    return equal(form, np.sum(lam_bar**power * mu[degrees] * v**2), error=abs(aliased))
-
-
 @claim(
     "welper.theorem2_3.sharp_form",
     place="Proof of Theorem 2.3, coercivity",
-    expected="refuted",
-    grade="proof step",
-    why="Theorem A.1 builds H from the adjoint of its own inner product, so with the ♯ product the weights "
-    "enter twice: λ̄⁴ for λ̄². They are of order 1, so coercivity carries over all the same.",
-    evaluations=8,
+    evaluations=20,
+    mutants=[
+        Mutant("λ̄ for λ̄²", {"lam_bar**2 * mu": "lam_bar * mu"}),
+        Mutant("λ̄² for λ̄⁴", {"lam_bar**4": "lam_bar**2"}),
+    ],
+    slips=[
+        "Theorem A.1 builds H from the adjoint of its own inner product, which multiplies μ by λ̄² in the ♯ "
+        "product. The proof writes H for both operators; either is coercive if the other is."
+    ],
     v=Array(7, -1, 1),
     time=Real(0.01, 0.3, log=True),
 )
 def sharp_form(v: Floats, time: float) -> Conclusions:
     r"""In the $\sharp$ product, $\langle v, Hv \rangle_\sharp = \sum \bar\lambda_l^2 \mu_l v_{lj}^2$.
 
-    The left side is $\sum_r \langle v, \partial_r f \rangle_\sharp^2$ at infinite width, by quadrature on the
-    circle, for GELU at depth 2 and the heat kernel.
+    Here $H$ is the integral operator of Eq. 11. The form that Theorem A.1 needs,
+    $\sum_r \langle v, \partial_r f \rangle_\sharp^2$, has $\bar\lambda_l^4$ instead. The left sides are
+    integrated on the circle at infinite width, for GELU at depth 2 and the heat kernel.
     """
-    return sharp_forms(v, time, 2)
-
-
-@claim(
-    "welper.theorem2_3.sharp_form.corrected",
-    place="Proof of Theorem 2.3, coercivity",
-    evaluations=20,
-    mutants=[Mutant("λ̄³", {"time, 4": "time, 3"})],
-    v=Array(7, -1, 1),
-    time=Real(0.01, 0.3, log=True),
-)
-def sharp_form_corrected(v: Floats, time: float) -> Conclusions:
-    r"""In the $\sharp$ product, $\langle v, Hv \rangle_\sharp = \sum \bar\lambda_l^4 \mu_l v_{lj}^2$."""
-    return sharp_forms(v, time, 4)
+    grid = grid_on(2)
+    degrees, analysis = grid.basis.degrees[: len(v)], grid.analysis[: len(v)]
+    lam, spectrum = heat_spectrum(2, time)[degrees], ntk.eigenvalues("gelu", 2, 2, len(grid.points))
+    lam_bar, mu = np.where(lam >= math.exp(-1), lam, 1), spectrum[degrees]
+    plain, sharp = v @ analysis, (lam_bar**2 * v) @ analysis
+    kernel = ntk.kernel("gelu", 2, angle_between(grid.points[:, None], grid.points))
+    aliased = np.abs(spectrum[-len(v) :]).max() * (v @ v)
+    return (
+        equal(sharp @ kernel @ plain, np.sum(lam_bar**2 * mu * v**2), error=aliased, name="Eq. 11"),
+        equal(sharp @ kernel @ sharp, np.sum(lam_bar**4 * mu * v**2), error=aliased, name="Theorem A.1"),
+    )

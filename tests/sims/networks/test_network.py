@@ -112,6 +112,15 @@ def test_a_very_wide_network_has_the_limit_kernel(rng):
         (lambda f, rng: f.gradient(np.eye(3), [1.0]), "Multipliers"),
         (lambda f, rng: f.gradient(np.eye(3), np.ones((3, 2))), "Multipliers"),
         (lambda f, rng: RestrictedNetwork(np.eye(3), 9, "relu", rng)(-np.eye(3)), "its own points"),
+        (lambda f, rng: RestrictedNetwork([1.0, 0.0], 9, "relu", rng), "at least one point"),
+        (lambda f, rng: RestrictedNetwork(uniform(20_000, 2, rng), 2, "relu", rng), "limit"),
+        (lambda f, rng: Network(np.eye(3), "relu"), "list of weight matrices"),
+        (lambda f, rng: f.head(np.eye(3)), "features of shape"),
+        (lambda f, rng: f.linearise(np.full((1, 4), np.nan)), "finite"),
+        (lambda f, rng: circle_jacobian(f, 4), "circle"),
+        (lambda f, rng: Grid(3, 1).probe(f, np.ones((6, 4)), 0), "one function"),
+        (lambda f, rng: Grid(3, 1).norm(np.ones(5)), "shape"),
+        (lambda f, rng: Grid(3, 1000), "limit"),
     ],
 )
 def test_bad_input(call, message, rng):

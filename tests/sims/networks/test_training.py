@@ -11,6 +11,7 @@ from sims.networks import (
     Network,
     continuous_loss,
     gradient_descent,
+    iterates,
     kernel_loss,
     monte_carlo_kernel_loss,
     sample_loss,
@@ -118,6 +119,15 @@ def test_the_subgaussian_norm_of_a_long_mean_is_that_of_a_normal_law():
     assert subgaussian_norm([-1, 1], [0.5, 0.5], 10**6) == pytest.approx((8 / 3e6) ** 0.5, rel=1e-5)
 
 
+def test_the_subgaussian_norm_ignores_values_that_are_never_drawn():
+    assert subgaussian_norm([1, 1e6], [1, 0]) == pytest.approx(np.log(2) ** -0.5)
+
+
+def test_the_gradient_deviation_needs_networks_that_share_their_features(network, rng):
+    with pytest.raises(InputError, match="trained layer alone"):
+        gradient_deviation(quadrature(3, 4), target, network, Network.random(3, [6, 5], "gelu", rng))
+
+
 def test_the_gradient_deviation_against_explicit_gradients(network, rng):
     rule, other = quadrature(3, 4), network.moved(rng.normal(size=network.theta.shape))
     X, X_other = (
@@ -143,12 +153,19 @@ def test_draws_from_the_nodes_vary_like_uniform_points(rng):
         (lambda f: monte_carlo_kernel_loss(np.eye(3), heat, 0, None), "draws"),
         (lambda f: monte_carlo_kernel_loss(np.eye(3), heat, 10**9, None), "limit"),
         (lambda f: monte_carlo_kernel_loss(np.eye(3), np.zeros_like, 2, None), "every angle"),
-        (lambda f: sample_loss(np.eye(3)).value(f, lambda x: x), "one value a point"),
+        (lambda f: sample_loss(np.eye(3)).value(f, lambda x: x), "one value per point"),
         (lambda f: sample_loss(np.eye(3)).value(f, np.ones(3)), "function of the points"),
         (lambda f: gradient_descent(f, target, continuous_loss(GRID), 0, 1, GRID, 0), "learning rate"),
         (lambda f: gradient_descent(f, target, continuous_loss(GRID), 1, -1, GRID, 0), "steps"),
         (lambda f: gradient_descent(f, target, continuous_loss(GRID), 1, 1, GRID, np.nan), "s must"),
         (lambda f: gradient_descent(f, target, continuous_loss(GRID), 1, 1, Grid(2, 3), 0), "shape"),
+        (lambda f: gradient_descent(f, target, continuous_loss(GRID), 1, 10**9, GRID, 0), "limit"),
+        (lambda f: iterates(f, target, continuous_loss(GRID), -1), "learning rate"),
+        (lambda f: monte_carlo_kernel_loss(np.eye(3), SPECTRUM, 2, None), "function of the angles"),
+        (lambda f: frequencies(GRID, 10**19, None), "at most"),
+        (lambda f: subgaussian_norm([1, 2], [0.5, 0.6]), "sum to 1"),
+        (lambda f: subgaussian_norm([1, 2], [1.5, -0.5]), "Weights"),
+        (lambda f: subgaussian_norm([], []), "sum to 1"),
     ],
 )
 def test_bad_input(call, message, network):
