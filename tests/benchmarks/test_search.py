@@ -99,6 +99,7 @@ def test_search(part, search):
         missed += [claim.id] * (SEARCHES[search](claim, claim.mutants[0], 0) != "refuted")
     print(
         f"\n{search}, {part}: caught {len(claims) - len(missed)} of {len(claims)}, missed {missed}; "
-        f"true: {dict(true)}; CPU seconds for a true claim: median {np.median(seconds):.2f}, most {max(seconds):.2f}"
+        f"true: {dict(true)}; CPU seconds for a true claim: median {np.median(seconds):.2f}, "
+        f"most {max(seconds):.2f}"
     )
     assert search != "paper-checks" or not true["refuted"]

@@ -50,7 +50,7 @@ def lifting() -> Chart:
             Panel(
                 f"{name[0].upper()}{name[1:]}, {symbol} = {notes[fixed]}",
                 Axis(label, True, notes[along] if along == "N" else ()),
-                Axis(name, log=True, including=[1]),
+                Axis(name.removeprefix("lifting "), log=True, including=[1]),
                 [
                     Line("required by Eq. 15", notes[along], notes[f"asked_by_{along}"], RED, "dashed", "s"),
                     Line(

@@ -1,8 +1,9 @@
 """A chart as PNG, PDF or SVG. It is laid out from the top down, in inches, so that no text can overlap."""
 
 import io
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from typing import Any
 
 import matplotlib.style
@@ -29,10 +30,10 @@ class Style:
     panel_height: float
     """The least height of the axes."""
     height: float = 0.0
-    """If the figure would be lower than this, its panels grow."""
+    """If given, the panels grow to fill it, or else the text shrinks a little to fit."""
 
 
-STYLES = {"paper": Style(9.5, 9.6, 6.4, 2.3), "talk": Style(14, 40 / 3, 40 / 3, 1.5, 7.5)}
+STYLES = {"paper": Style(9.5, 9.6, 6.4, 2.3), "talk": Style(15, 40 / 3, 40 / 3, 1.7, 7.5)}
 
 # Without dates, the same chart gives the same bytes.
 _METADATA: dict[str, dict[str, Any]] = {
@@ -40,13 +41,13 @@ _METADATA: dict[str, dict[str, Any]] = {
     "svg": {"Creator": MAKER, "Date": None},
 }
 _LEADING = 1.3
+_SMALLEST_FONT = 10
 _WARNING = "#A34400"
 
 
 def render(chart: Chart, style: str, formats: Iterable[str]) -> dict[str, bytes]:
     """The file's content in each format. A user's matplotlibrc has no effect."""
-    with matplotlib.style.context(["default", settings(STYLES[style].font)]):
-        figure = compose(chart, STYLES[style])
+    with composed(chart, STYLES[style]) as figure:
         return {form: _encoded(figure, form) for form in formats}
 
 
@@ -63,7 +64,7 @@ def _encoded(figure: Figure, form: str) -> bytes:
     return content.getvalue()
 
 
-def settings(font: float) -> dict[Any, Any]:
+def _settings(font: float) -> dict[Any, Any]:
     return {
         "font.size": font,
         "text.parse_math": False,
@@ -91,11 +92,18 @@ def settings(font: float) -> dict[Any, Any]:
     }
 
 
-def compose(chart: Chart, style: Style) -> Figure:
-    sheet = _Sheet(chart, style, style.panel_height)
-    if sheet.depth < style.height:
-        sheet = _Sheet(chart, style, style.panel_height + (style.height - sheet.depth) / len(chart.rows))
-    return sheet.figure
+@contextmanager
+def composed(chart: Chart, style: Style) -> Iterator[Figure]:
+    """The figure, under the settings that it must be drawn with."""
+    while True:
+        with matplotlib.style.context(["default", _settings(style.font)]):
+            sheet = _Sheet(chart, style, style.panel_height)
+            if not (0 < style.height < sheet.depth and style.font > _SMALLEST_FONT):
+                if (spare := style.height - sheet.depth) > 0:
+                    sheet = _Sheet(chart, style, style.panel_height + spare / len(chart.rows))
+                yield sheet.finished()
+                return
+        style = replace(style, font=style.font - 1)
 
 
 class _Sheet:
@@ -113,20 +121,24 @@ class _Sheet:
         self.paragraph(chart.caveat, 1.0, _WARNING, "bold")
         letters = [f"({letter}) " for letter, _ in chart.lettered()]
         prefixes = iter(letters if len(letters) > 1 else [""])
-        legends = [_legends(row) for row in chart.rows]
+        legends, gutter = [_legends(row) for row in chart.rows], self.gutter(chart)
         for at, row in enumerate(chart.rows):
-            self.row(row, [next(prefixes) + panel.title for panel in row], self.gutter(chart))
+            self.row(row, [next(prefixes) + panel.title for panel in row], gutter)
             if at + 1 == len(legends) or list(map(list, legends[at])) != list(map(list, legends[at + 1])):
                 self.legends(legends[at])
         self.depth += 0.4 * self.em
         self.paragraph(chart.note, 0.85, "#4A4A4A")
         self.depth += 0.4 * self.em
+
+    def finished(self) -> Figure:
+        """Now that the depth is known, the panels can be placed."""
         self.figure.set_size_inches(self.width, self.depth)
         self.flip.scale(1, -1).translate(0, self.depth)
         for panel, left, top, width in self.boxes:
-            bottom = 1 - (top + panel_height) / self.depth
-            box = (left / self.width, bottom, width / self.width, panel_height / self.depth)
+            bottom = 1 - (top + self.panel_height) / self.depth
+            box = (left / self.width, bottom, width / self.width, self.panel_height / self.depth)
             draw_panel(self.figure.add_axes(box), panel, self.font)
+        return self.figure
 
     def text(self, text: str, x: float, y: float, size: float = 1.0, **look: Any) -> float:
         """Returns the height of the text."""
@@ -180,12 +192,13 @@ class _Sheet:
     def legends(self, legends: list[dict[str, Artist]]) -> None:
         """Side by side, each in as many columns as fit."""
         share, heights = (self.width - self.em) / len(legends), [0.0]
+        room = share + (0.5 if len(legends) == 1 else -2) * self.em  # neighbours must not read as one
         for at, keys in enumerate(legends):
             if not keys:
                 continue
-            labels = [wrap(label, share - 4 * self.em, self.font) for label in keys]
+            labels = [wrap(label, room - 4.5 * self.em, self.font) for label in keys]
             widths = [width_of(label, self.font) + 4 * self.em for label in labels]
-            rows = next(n for n in range(1, len(keys) + 1) if n == len(keys) or _fit(widths, n, share))
+            rows = next(n for n in range(1, len(keys) + 1) if n == len(keys) or _fit(widths, n, room))
             legend = self.figure.legend(
                 list(keys.values()),
                 [""] * len(keys),  # matplotlib would drop a label that starts with an underscore

@@ -29,7 +29,9 @@ def theorem4() -> Chart:
     met = case("barboni.theorem4", "fails", N=N, **instance).hypotheses[0]
     run = case("barboni.theorem4.descent", N=N, y=y, R=R, eta=eta).notes
     samples = np.array([1, 10, 100, 1000, 10_000])
-    printed = np.array([outcome("barboni.theorem4", N=n, **instance).case.hypotheses[0].lhs for n in samples])
+    along = [outcome("barboni.theorem4", N=n, **instance).case for n in samples]
+    printed = np.array([each.hypotheses[0].lhs for each in along])
+    corrected = [each.notes["left_side_with_root_N"] for each in along]
     assert met.lhs is not None
     assert met.rhs is not None
     step, middle = run["step"], run["step"][-1] / 2
@@ -40,16 +42,16 @@ def theorem4() -> Chart:
         Axis("left side of the condition", log=True, including=[0.012, 12]),
         [
             Line("as printed", samples, printed, BLUE, listed=False),
-            Line("corrected", samples, printed * np.sqrt(samples), GREY, "dashed", listed=False),
+            Line("corrected", samples, corrected, GREY, "dashed", listed=False),
             level("right side", samples, met.rhs, GREEN, listed=False),
             Line("this example", [N], [met.lhs], BLUE, "none", "o", listed=False),
         ],
         [Region("y", 0, met.rhs, GREEN)],
         [
-            Remark("with the missing √N: never met", 100, 7, GREY),
+            Remark("with the missing √N", 100, 7, GREY),
             Remark("as printed", 600, 0.65, BLUE),
             Remark("condition\nmet", 6, 0.035, GREEN),
-            Remark(f"N = {N}", 550, 0.055, BLUE),
+            Remark(f"N = {N}", 750, 0.042, BLUE),
         ],
     )
     sign = Panel(
@@ -95,35 +97,44 @@ def theorem4() -> Chart:
 def theorem_a1() -> Chart:
     alpha = 0.5
     found = case("welper.theoremA1", "fails", alpha=alpha)
-    m, notes = found.notes["m"], found.notes
-    promised = next(r.series for r in found.conclusions if r.series and "decays" in r.name)
+    m = found.notes["m"]
+    series = {reading.name: reading.series for reading in found.conclusions if reading.series}
     width = Axis("width m", log=True)
     rates = Panel(
-        "Eq. 27 allows a learning rate that grows with the width",
+        "Eq. 27 allows learning rates at which descent is unstable",
         width,
         Axis("learning rate γ", log=True, including=[0.2]),
         [
-            Line("allowed by Eq. 27", m, notes["learning_rate"], BLUE, marker="o"),
+            Line("h√m/200, which Eq. 27 allows", m, found.notes["learning_rate"], BLUE, marker="o"),
             level("2/‖H‖", m, 2, BLACK),
         ],
         [Region("y", 0, 2, GREEN, "descent is stable")],
     )
-    growth = Panel(
-        "One step then multiplies the error without bound",
-        width,
-        Axis("growth of the squared error", log=True),
-        [
-            Line("actual", m, notes["growth"], BLUE, marker="o"),
-            Line("promised, up to a constant", promised.x, promised.rhs, RED, "dashed"),
-        ],
-    )
+    failures = [
+        Panel(
+            title,
+            width,
+            Axis(label, log=True),
+            [
+                Line("actual", m, series[name].lhs, BLUE, marker="o"),
+                Line("promised, up to a constant", m, series[name].rhs, RED, "dashed"),
+            ],
+        )
+        for name, title, label in (
+            ("the error decays", "At γ = 2/‖H‖ the error never falls", "squared error after n steps"),
+            (
+                "the H^s norm stays bounded",
+                "At γ = h√m/200 one step makes it explode",
+                "squared error after 1 step",
+            ),
+        )
+    ]
     note = (
-        f"An exact model on the real line, f(θ) = θ with H = 1 and α = {alpha}, which meets every hypothesis."
-        " The hidden constants are set in the theorem's favour, 1/100 in Eq. 27 and 100 in Eq. 31, which is"
-        " why the widths are so large. Other constants only move the curves sideways. The remedy is"
-        " γ ≤ 1/‖H‖."
+        f"A linear model of width m with H = 1, α = {alpha} and a first error of 1, solved exactly. It meets"
+        " every hypothesis. In (b), n = log(m)/(2hᵅ). The widths are huge only because the hidden constants"
+        " are set in the theorem's favour, 1/100 in Eq. 27 and 100 in Eq. 31. The remedy is γ ≤ 1/‖H‖."
     )
-    return Chart("Welper's Theorem A.1 is false as printed", [[rates, growth]], note)
+    return Chart("Welper's Theorem A.1 is false as printed", [[rates, *failures]], note)
 
 
 def lemma_a2() -> Chart:
@@ -141,7 +152,7 @@ def lemma_a2() -> Chart:
         lines,
     )
     note = (
-        f"One step of an exact model on the real line, f(θ) = θ with H = 1 and α = {alpha}, which meets every"
+        f"One step of a linear model of width m with H = 1 and α = {alpha}, solved exactly. It meets every"
         " hypothesis. The lemma needs one c for all widths, and the lines rise with the slope"
         f" {fit.measured:.3f}. Its proof drops a term of order γ², which the error term γchᵅ cannot absorb as"
         " h falls with the width. The remedy is to add that term."

@@ -37,7 +37,7 @@ def _scale(axis: Axis, values: list[float]) -> Scale:
 def ticks_of(axis: Axis, scale: Scale) -> list[tuple[float, str]]:
     """Positions from 0 to 1, with their labels."""
     if axis.names:
-        width = max(36 // len(axis.names), 4)
+        width = max(24 // len(axis.names), 4)
         short = (textwrap.fill(name, width, max_lines=4, placeholder="…") for name in axis.names)
         return [(scale(at), name) for at, name in enumerate(short)]
     inside = [(scale(value), f"{value:g}") for value in axis.ticks if 0 < scale(value) < 1]
@@ -55,13 +55,12 @@ def ticks_of(axis: Axis, scale: Scale) -> list[tuple[float, str]]:
 def _spaced(
     ticks: list[tuple[float, str]], room: float, need: Callable[[str], float]
 ) -> list[tuple[float, str]]:
-    """Without the labels that would touch the one before, or reach far beyond the axis."""
-    spaced, free = [], -math.inf
-    for at, label in sorted(ticks):
+    """Without the labels that would touch a later one, or reach far beyond the axis."""
+    spaced, free = [], room + _OVERHANG
+    for at, label in sorted(ticks, reverse=True):
         start, end = (at * room + side * need(label) / 2 for side in (-1, 1))
-        fits = start >= free and end <= room + _OVERHANG
-        spaced.append((at, label if fits else ""))
-        free = end if fits else free
+        spaced.append((at, label if end <= free else ""))
+        free = start if end <= free else free
     return spaced
 
 
@@ -100,7 +99,7 @@ def draw_panel(axes: Axes, panel: Panel, font: float) -> None:
         if line.spread:
             low, high = ([math.nan if math.isnan(end) else up(end) for end in ends] for ends in (low, high))
             if line.marker:
-                axes.vlines(at, low, high, color=line.colour, lw=1.1)
+                axes.vlines(at, low, high, color=line.colour, lw=font / 9)
             else:
                 axes.fill_between(at, low, high, color=line.colour, alpha=0.2, lw=0)
     for remark in panel.remarks:

@@ -12,7 +12,7 @@ from sims.experiments.rates.statistics import fitted_rates, interval
 from theory.report.figures.chart import BLACK, GREY, Axis, Chart, Line, Panel, Skipped, nth, signed
 from theory.report.figures.sources import Store
 from theory.report.wording import plural
-from theory.welper.printed_rates import printed
+from theory.welper.printed_rates import TABLE_2, printed
 from theory.welper.rate_tolerances import CELL_FACTOR
 
 FIGURES = {(3, 5): 1, (3, 2): 2, (7, 2): 3}
@@ -66,6 +66,7 @@ def figure(store: Store, dim: int, depth: int) -> Chart:
         ),
         "Points are means over the trials. Bars and brackets are 95% bootstrap intervals, and each slope is"
         " that of one power law fitted to all cells of its loss.",
+        "Beside the paper's numbers, markers stand for the width." * (len(rows[0]) > 2),
         "The paper prints neither a grid nor a number for this figure." * (number == 3),
         f"Not shown: {plural(len(stored) - len(results), 'cell')} with other settings." * (stored != results),
     ]
@@ -117,9 +118,9 @@ def _along(results: Sequence[CellResult], size: str, other: str, loss: Axis) -> 
     ]
     rate, title = interval(fitted_rates(results)[size]), f"{_LOSSES[results[0].cell.loss_kind]} along {size}"
     if math.isfinite(rate.value):
-        title += f": slope {signed(-rate.value, '.2f')}"
+        title += f"\nslope {signed(-rate.value, '.2f')}"
     if math.isfinite(rate.low):
-        title += f" [{signed(-rate.high, '.2f')},\N{NO-BREAK SPACE}{signed(-rate.low, '.2f')}]"
+        title += f" [{signed(-rate.high, '.2f')}, {signed(-rate.low, '.2f')}]"
     sizes = sorted({getattr(result.cell, size) for result in results})
     return Panel(title, Axis(_SIZES[size], True, sizes if len(sizes) <= _MOST_TICKS else ()), loss, lines)
 
@@ -131,11 +132,14 @@ def _against_paper(results: Sequence[CellResult]) -> Panel:
         replace(line, x=[theirs[result] for result in cells], dash="none", listed=False)
         for line, cells in _lines(results, "m", theirs.keys())
     ]
-    ends = np.array([min(theirs.values()), max(theirs.values())])
+    cell = results[0].cell
+    both_losses = [paper.test_loss for key, paper in TABLE_2.items() if key[:2] == (cell.dim, cell.depth)]
+    ends = np.array([min(both_losses), max(both_losses)])
     guides = [
         Line("equal", ends, ends, BLACK, "dashed"),
         Line(f"a factor {CELL_FACTOR} apart", ends, ends * CELL_FACTOR, GREY, "dotted"),
         Line(f"a factor {CELL_FACTOR} below", ends, ends / CELL_FACTOR, GREY, "dotted", listed=False),
     ]
-    title = f"{_LOSSES[results[0].cell.loss_kind]} against the paper's Table 2"
-    return Panel(title, Axis("the paper's test loss", log=True), Axis("test loss", log=True), guides + lines)
+    title = f"{_LOSSES[cell.loss_kind]} beside\nthe paper's Table 2"
+    loss = Axis("test loss", log=True, including=[ends[0] / CELL_FACTOR, ends[1] * CELL_FACTOR])
+    return Panel(title, replace(loss, label="the paper's test loss"), loss, guides + lines)

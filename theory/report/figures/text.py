@@ -17,7 +17,8 @@ def width_of(text: str, size: float, weight: str = "normal") -> float:
 
 def wrap(text: str, room: float, size: float, weight: str = "normal") -> str:
     """Breaks at spaces, though not round a sign such as =, and inside a word that is too long."""
-    text = " ".join(text.split())
+    if "\n" in text:
+        return "\n".join(wrap(line, room, size, weight) for line in text.split("\n"))
     for sign in "=≤≥±×+−":
         text = text.replace(f" {sign} ", f"\N{NO-BREAK SPACE}{sign}\N{NO-BREAK SPACE}")
     lines, used, space = [""], 0.0, width_of("x x", size, weight) - width_of("xx", size, weight)

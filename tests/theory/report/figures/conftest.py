@@ -6,7 +6,6 @@ from dataclasses import asdict
 import numpy as np
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.style import context
 
 from sims.experiments.images.results import REVISION
 from sims.experiments.store import Record, write_record
@@ -57,8 +56,7 @@ def clashes():
     def find(chart):
         found = []
         for style in draw.STYLES.values():
-            with context(["default", draw.settings(style.font)]):
-                figure = draw.compose(chart, style)
+            with draw.composed(chart, style) as figure:
                 renderer = FigureCanvasAgg(figure).get_renderer()
                 texts = [*figure.texts, *(text for legend in figure.legends for text in legend.get_texts())]
                 for axes in figure.axes:
