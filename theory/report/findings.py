@@ -96,7 +96,7 @@ class Relations:
     def correction(self, id: str, verdicts: Mapping[str, tuple[str, bool]]) -> Related | None:
         """`verdicts` gives each verdict, and whether it is a recorded one."""
         mended = self.claims.get(id + wording.CORRECTED)
-        return mended and Related(mended, *verdicts[mended.id])
+        return Related(mended, *verdicts[mended.id]) if mended else None
 
     def dependents(self, id: str, verdicts: Mapping[str, tuple[str, bool]]) -> list[Related]:
         return [

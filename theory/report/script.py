@@ -190,7 +190,7 @@ def _cut_out(claim: Claim, points: Mapping[str, Mapping[str, Any]]) -> tuple[str
     excerpt = _Excerpt()
     for statement in excerpt.parse(claim.file)[1]:
         if isinstance(statement, ast.FunctionDef):
-            start = min(node.lineno for node in (statement, *statement.decorator_list))
+            start = min([statement.lineno, *(node.lineno for node in statement.decorator_list)])
             if start == claim.facts.line:
                 break
     else:

@@ -12,6 +12,7 @@ REPLICATES = 32
 @claim(
     "welper.eq2",
     place="Eq. 2",
+    source="reconstructed",
     evaluations=4,
     mutants=[
         Mutant("the printed factor 1/2 on one side", {"Y.mT @ Y / count": "Y.mT @ Y / (2 * count)"}),

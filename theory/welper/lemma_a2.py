@@ -45,8 +45,8 @@ STEPS: dict[str, Any] = {
     grade="false statement",
     why="The proof takes the residual at the start of the step, where the mean value theorem takes it "
     "inside, and so drops a term of order γ². At any fixed learning rate, c would have to grow like h^(-α). "
-    "Add that term, or require γ ≲ h^α. For γ ≤ 1/‖H‖ it is enough to halve the leading term, which costs "
-    "the proof of Theorem A.1 only a constant.",
+    "Add that term. If Eq. 30 also bounds the size of the gradient gap, then for γ ≤ 1/‖H‖ it is enough to "
+    "halve the leading term, which costs the proof of Theorem A.1 only constants.",
     slips=["The text before the lemma writes Δ(m, J) for Δ(m, N), and the proof θⁿ + ξΔⁿ for θⁿ - ξΔⁿ."],
     evaluations=6,
     m=Sweep(1e6, 1e18),
@@ -151,11 +151,11 @@ def lemma_a2_corrected(
 def lemma_a2_stable_steps(
     d: int, S: float, beta: float, kappa: Floats, m: float, alpha: float, gamma: float, drift: Floats
 ) -> Conclusions:
-    r"""At stable learning rates the lemma holds with $-\frac12 \gamma \langle \kappa, H \kappa \rangle_S$.
+    r"""For $\ell = \ell_0$ and stable learning rates, the lemma holds with half its leading term.
 
     The proof of Theorem A.1 uses the leading term only up to a constant, so this form serves it. It is
-    checked with $c = 1/2$ and $\ell = \ell_0$ on linear models whose own NTK differs from $H$ by as much as
-    (29) allows (`drift`), and has a norm of at most $1/\gamma$.
+    checked with $c = 1/2$ on linear models whose own NTK differs from $H$ by as much as (29) allows
+    (`drift`), and has a norm of at most $1/\gamma$.
     """
     w, h = sphere.sobolev_weights(DEGREES, d), m ** (-1 / (2 * (1 + alpha)))
     H = w ** (-2 * beta)
@@ -164,6 +164,38 @@ def lemma_a2_stable_steps(
     _, excess = one_step(model, H, kappa, gamma, S)
     first_order = gamma * h**alpha / 2 * model.norm(kappa, 0) * model.norm(kappa, S)
     return at_most(excess, first_order + gamma * model.inner(kappa, H * kappa, S) / 2)
+
+
+@claim(
+    "welper.lemmaA2.bounded_gap",
+    place="Lemma A.2, Eq. 30",
+    source="ours",
+    uses=["welper.lemmaA2.corrected"],
+    evaluations=2000,
+    mutants=[
+        Mutant("1.45 for 3/2", {"1.5 * gamma": "1.45 * gamma"}),
+        Mutant("γΔ up to 1.1", {"gamma * Delta <= 1": "gamma * Delta <= 1.1"}),
+    ],
+    gamma=Real(0.01, 1),
+    H=Array(2, 0, 1),
+    weights=Array(2, 1, 3),
+    kappa=Array(2, 0.01, 1),
+    gap=Array(2, -2, 2),
+)
+def lemma_a2_bounded_gap(gamma: float, H: Floats, weights: Floats, kappa: Floats, gap: Floats) -> Conclusions:
+    r"""Half the leading term serves any loss, once the size of the gradient gap is bounded.
+
+    Replace (30) by $\|g\|_S \le \Delta \|\kappa\|_0$ for
+    $g = \sum_r \partial_r f (\partial_r \ell - \partial_r \ell_0)$, and let $\gamma \Delta \le 1$ and
+    $\gamma \|H\| \le 1$. Then a linear model's loss changes by at most $-\frac12 \gamma \langle \kappa,
+    H \kappa \rangle_S + \frac32 \gamma \Delta \|\kappa\|_0 \|\kappa\|_S$. `weights` are those of $H^S$.
+    """
+    norm_0, norm_S = np.sqrt(kappa @ kappa), np.sqrt(weights @ kappa**2)
+    Delta = np.sqrt(weights @ gap**2) / norm_0
+    assume(gamma * Delta <= 1, "γΔ ≤ 1", ours=True)
+    move = -gamma * (H * kappa + gap)
+    change, leading = weights @ (move * (kappa + move / 2)), gamma * weights @ (H * kappa**2) / 2
+    return at_most(change + leading, 1.5 * gamma * Delta * norm_0 * norm_S)
 
 
 @claim(
@@ -182,15 +214,44 @@ def lemma_a2_stable_steps(
 def lemma_a2_small_steps(
     d: int, S: float, beta: float, kappa: Floats, m: Floats, alpha: float
 ) -> Conclusions:
-    r"""The printed lemma holds for $\gamma \lesssim h^\alpha$: its error term then absorbs the missing one.
+    r"""For $\ell = \ell_0$ the printed lemma holds if $\gamma \lesssim h^\alpha$.
 
-    On linear models with eigenvalues $w_l^{-2\beta}$, the least $c$ stays bounded as $m$ grows.
+    Its error term then absorbs the missing one. On linear models with eigenvalues $w_l^{-2\beta}$, the least
+    $c$ stays bounded as $m$ grows.
     """
     H, h = sphere.sobolev_weights(DEGREES, d) ** (-2 * beta), m ** (-1 / (2 * (1 + alpha)))
     model = sphere.LinearModel(d, DEGREES, H)
     gamma = h**alpha
     excess = np.array([one_step(model, H, kappa, rate, S)[1] for rate in gamma])
     return big_o(excess / (gamma * h**alpha * model.norm(kappa, 0) * model.norm(kappa, S)), 1, along=m)
+
+
+@claim(
+    "welper.lemmaA2.one_sided_gap",
+    place="Lemma A.2, Eq. 30",
+    source="ours",
+    expected="refuted",
+    why="Eq. 30 bounds the gradient gap from one side, and only along κ. A gap of the other sign overshoots "
+    "at any learning rate, so a limit on γ does not mend the lemma by itself. This loss is neither the "
+    "sample loss nor the kernel loss.",
+    evaluations=6,
+    m=Sweep(1e12, 1e24),
+    alpha=Real(0.5, 0.75),
+)
+def lemma_a2_one_sided_gap(m: Floats, alpha: float) -> Conclusions:
+    r"""Is a small learning rate, with half the leading term, enough for any loss that meets Eq. 30?
+
+    Take the linear model of `welper.lemmaA2` with $\gamma = h^\alpha$ and $\kappa = 1$, trained on
+    $\ell = (\kappa + e)^2/2$ with $e = 3/\gamma - 1$. The left side of (30) is $-e$, so $\Delta = 0$ will do.
+    One step takes the residual to $-2$. The left side below is the least $c$ that this step needs.
+    """
+    h, kappa = m ** (-1 / (2 * (1 + alpha))), 1.0
+    gamma = h**alpha
+    e = 3 / gamma - 1
+    assume(at_most(gamma * (kappa + e) / np.sqrt(m), h / 10), "Eq. 27")
+    assume(at_most(-kappa * e, 0), "Eq. 30, with Δ = 0")
+    change = (kappa - gamma * (kappa + e)) ** 2 / 2 - kappa**2 / 2
+    return big_o((change + gamma * kappa**2 / 2) / (gamma * h**alpha * kappa**2), 1, along=m)
 
 
 def mean_value(gamma: float, weights: Floats, jacobian: Floats, kappa: Floats, xi: float) -> Conclusions:

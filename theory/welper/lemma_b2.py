@@ -36,7 +36,10 @@ def psi_2(rule: Rule, f: Target, network: Network, other: Network | None = None)
         Mutant("size free of the width", {"sizes, m**0.5": "sizes, 1"}, growth=Choice(0.5)),
         Mutant("distance to the power 3/2", {"by_distance, distance": "by_distance, distance**1.5"}),
     ],
-    slips=["The proof twice bounds a sup norm by m^(-1/2) where it means m^(1/2)."],
+    slips=[
+        "The proof twice bounds a sup norm by m^(-1/2) where it means m^(1/2).",
+        "The proof bounds the ψ2 norm by the sup norm. That needs a factor 1/√(ln 2), which ≲ absorbs.",
+    ],
     growth=Choice(0, 0.5),
     activation=SMOOTH,
     d=SPHERES,

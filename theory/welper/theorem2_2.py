@@ -44,7 +44,8 @@ def needed_sizes(s: float, alpha: float, beta: float) -> tuple[float, float, flo
     kind="rate",
     why="No run of a feasible size is known to meet Eq. 14, whose constant is not given. By an asymptotic "
     "argument (docs/networks.md) the conclusion fails at the largest learning rates allowed, which the part "
-    "large_step illustrates. Nothing here speaks against the theorem for γ <= 1/|H|.",
+    "large_step illustrates. Nothing here speaks against the theorem for γ ≤ 1/‖H‖, once the floor "
+    "has h^α (welper.theoremA1.eq31).",
     slips=[
         "The proof bounds a failure probability by e^(cm), for e^(-cm).",
         "The proofs of both theorems take Eqs. 26 and 27 over from the continuous loss, although they "
@@ -56,11 +57,14 @@ def needed_sizes(s: float, alpha: float, beta: float) -> tuple[float, float, flo
 def theorem2_2() -> Conclusions:
     r"""Descent on the sample loss converges exponentially until it reaches a floor.
 
-    Under Assumption 2.1, with high probability, while $\|\kappa^k\|_0^2 \ge c_a (m^{-\alpha/(2(1+\alpha))} +
-    \Delta)^{s/\beta} \|\kappa^0\|_s^2$ for $k < n$: $\|\kappa^n\|_0^2 \le C e^{-\gamma (h^\alpha + \Delta) n}
-    \|\kappa^0\|_0^2$ and $\|\kappa^n\|_s^2 \le C \|\kappa^0\|_s^2$, where
-    $\Delta \sim m^{3/2} N^{-1/2} h^{1 - \alpha s / (2\beta)}$. The sizes are computed on $S^2$ at the most
-    favourable ends of the ranges: $s = \alpha = 1/2$, and $\beta = (d + 5)/2$, below which Eq. 8 allows none.
+    Under Assumption 2.1 and $\|f\|_\infty \lesssim m^{1/2}$, with high probability, while
+    $\|\kappa^k\|_0^2 \ge c_a (m^{-\alpha/(2(1+\alpha))} + \Delta)^{s/\beta} \|\kappa^0\|_s^2$ for $k < n$:
+    $\|\kappa^n\|_0^2 \le C e^{-\gamma (h^\alpha + \Delta) n} \|\kappa^0\|_0^2$ and
+    $\|\kappa^n\|_s^2 \le C \|\kappa^0\|_s^2$, where
+    $\Delta \sim m^{3/2} N^{-1/2} h^{1 - \alpha s / (2\beta)} / \|\kappa^0\|_s$.
+
+    The sizes are computed on $S^2$ at the most favourable ends of the ranges: $s = \alpha = 1/2$, and
+    $\beta = (d + 5)/2$, below which Eq. 8 allows none.
     """
     decay, width, power = needed_sizes(s=0.5, alpha=0.5, beta=4)
     note(floor_exponent=-decay, width=width, samples=width**power)

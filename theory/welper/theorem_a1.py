@@ -37,8 +37,8 @@ from theory import (
     grade="false statement",
     why="No hypothesis makes descent stable: Eq. 27 admits learning rates up to order h√m, which grows with "
     "the width. At γ = 2/‖H‖ a linear model meets every hypothesis at every step, and its error never falls. "
-    "At γ ~ h√m one step multiplies the error without bound. Add γ ≤ 1/‖H‖: this counterexample says nothing "
-    "against the theorem at such rates.",
+    "At γ ~ h√m one step multiplies the error without bound. Add γ ≤ 1/‖H‖, and let Eq. 30 bound the size of "
+    "the gradient gap.",
     slips=["The proof's recursions have κ⁰ for κⁿ, and its induction hypothesis has κᵏ for κ⁰."],
     evaluations=6,
     m=Sweep(1e36, 1e60),
@@ -88,7 +88,13 @@ def theorem_a1(m: Floats, alpha: float) -> Conclusions:
 @claim(
     "welper.theoremA1.corrected",
     place="Theorem A.1",
-    uses=["welper.lemmaA2.stable_steps", "welper.lemmaD5", "welper.theoremA1.interpolation"],
+    uses=[
+        "welper.lemmaA2.stable_steps",
+        "welper.lemmaA2.bounded_gap",
+        "welper.lemmaD5",
+        "welper.theoremA1.interpolation",
+        "welper.theoremA1.eq31.corrected",
+    ],
     evaluations=1500,
     mutants=[
         Mutant("the floor's exponent doubled", {"(6 * b) ** (s / beta)": "(6 * b) ** (2 * s / beta)"}),
@@ -120,13 +126,13 @@ def theorem_a1_corrected(
     drift: Floats,
     noise: Floats,
 ) -> Conclusions:
-    r"""With $\gamma \le 1/\|H\|$ the theorem holds for linear models, with $C = 1$ and $c_a = 6^{s/\beta}$.
+    r"""Linear models obey the theorem, given $\gamma \le 1/\|H\|$, a bounded gap and $h^\alpha$ in (31).
 
     $H$ has the eigenvalue $w_l^{-2\beta}$ on degree $l$, where $\beta = \rho s$ and $w_l$ is the weight of
     Eq. 5. Six harmonics of degrees 0 to `top` carry the residual. The model's own NTK differs from $H$ by as
-    much as (29) allows (`drift`) and keeps a norm of at most 1; the observed target is off by as much as (30)
-    allows (`noise`). The constants are those that Lemma D.5 then gives, at $c_h = 1$. The theorem has not
-    been proved again for nonlinear models.
+    much as (29) allows (`drift`) and keeps a norm of at most 1. The observed target is off (`noise`) by up to
+    $\Delta$ times the root of the floor in $H^s$: this hypothesis is ours, and stronger than (30). Lemma D.5
+    then gives $C = 1$ and $c_a = 6^{s/\beta}$. The theorem has not been proved again for nonlinear models.
 
     Descent is solved in closed form, and checked at 48 step counts on a geometric scale. Since the distance
     to the observed target never grows, one lower bound at step $n$ secures (31) at every step before it.

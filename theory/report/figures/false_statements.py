@@ -132,7 +132,7 @@ def theorem_a1() -> Chart:
     note = (
         f"A linear model of width m with H = 1, α = {alpha} and a first error of 1, solved exactly. It meets"
         " every hypothesis. In (b), n = log(m)/(2hᵅ). The widths are huge only because the hidden constants"
-        " are set in the theorem's favour, 1/100 in Eq. 27 and 100 in Eq. 31. The remedy is γ ≤ 1/‖H‖."
+        " are set in the theorem's favour, 1/100 in Eq. 27 and 100 in Eq. 31. Any remedy must limit γ."
     )
     return Chart("Welper's Theorem A.1 is false as printed", [[rates, *failures]], note)
 
