@@ -1,3 +1,4 @@
+import signal
 import subprocess
 import sys
 import textwrap
@@ -6,6 +7,12 @@ from pathlib import Path
 import pytest
 
 HEADER = "import math\nimport numpy as np\nfrom theory import *\n"
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _ctrl_c_reaches_commands():
+    """A background shell ignores SIGINT, and the commands that the tests start would inherit that."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture

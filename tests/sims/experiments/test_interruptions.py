@@ -53,7 +53,6 @@ class Bench:
             [sys.executable, *map(str, arguments)],
             cwd=self.folder,
             start_new_session=True,
-            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # Background shells ignore it.
             **options,
         )
         self.processes.enter_context(process)
