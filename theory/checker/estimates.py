@@ -13,6 +13,7 @@ from theory.checker.readings import AGREEMENT, CHANCE, ROUNDING, Reading, Settle
 # A search compares fewer than a million frequencies, so it raises a false alarm with chance under 1e-6.
 _FALSE_ALARM = 1e-12
 _FALSE_PASS = 1e-3
+_LEAST_CHANCE = 1e-6  # of a mean: Student's law is not trusted further into its tail
 
 
 @dataclass(frozen=True)
@@ -126,8 +127,21 @@ def compare_estimates(lhs: Any, relation: str, rhs: Any, error: float, name: str
         why = f"the interval [{shown.low:.3g}, {shown.high:.3g}] {fault}: {shown.advice()}"
     score = gap / (abs(small.value) + abs(large.value) or 1)
     reading = Reading(name, relation, left.value, right.value, state, score, gap, why=why, sampled=True)
-    reading.interval, reading.chance = (shown.low, shown.high), _FALSE_ALARM if counted else CHANCE
+    reading.interval = shown.low, shown.high
+    if broken:
+        reading.chance = _FALSE_ALARM if counted else _chance_of_gap(left, right, error)
     return Settled(reading)
+
+
+def _chance_of_gap(left: Estimate, right: Estimate, error: float) -> float:
+    """How often noise parts two sides so far. A user's own 95% interval is read as a normal one."""
+    lower, upper = sorted((left, right), key=lambda side: side.value)
+    reach = (lower.high - lower.value) + (upper.value - upper.low)
+    if reach <= 0:
+        return _LEAST_CHANCE
+    freedom = min(side.runs - 1 if isinstance(side, Mean) else math.inf for side in (left, right))
+    t = scipy.special.stdtrit(freedom, CHANCE) * (upper.value - lower.value - error) / reach
+    return float(np.clip(scipy.special.stdtr(freedom, t), _LEAST_CHANCE, CHANCE))
 
 
 def _as_estimate(side: Any) -> Estimate:

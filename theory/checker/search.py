@@ -107,7 +107,7 @@ class Search:
                 if reading.state == "broken" and reading.chance * min(self.budget, self.box.count()) > CHANCE:
                     reading.state, reading.why = (
                         "unsettled",
-                        "contradicted no more clearly than noise can: add points",
+                        "contradicted no more clearly than noise can: add points or runs",
                     )
             return
         if any(r.state == "broken" and r.chance < _BEYOND_DOUBT and not r.exponent for r in trial.readings):

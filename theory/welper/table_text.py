@@ -88,7 +88,14 @@ def noise() -> Conclusions:
     "welper.table_text.slowing",
     place="Section 3",
     kind="experiment",
-    mutants=[Mutant("the same in the width", {"axis = 'N'": "axis = 'm'", "(100, 250)": "(40, 56)"})],
+    mutants=[
+        Mutant(
+            "the same in the width",
+            {"axis = 'N'": "axis = 'm'", "(100, 250)": "(40, 56)"},
+            survives="The rates in the width are too noisy at 20 trials to show a trend either way.",
+        ),
+        Mutant("the last rate a quarter of the first", {"last - first": "last - first / 4"}),
+    ],
     loss_kind=Choice("mse", "kernel"),
 )
 def slowing(loss_kind: str) -> Conclusions:

@@ -109,6 +109,16 @@ def a_heavy_tailed_mean(seed):
     return at_least(mean_of(np.exp(4 * np.random.default_rng(seed).normal(size=200))), math.exp(8))
 
 
+@gives("refuted", "", 4, model=Choice("a", "b", "c"))
+def a_clear_gap_in_one_of_several_cases(model):
+    return at_most(mean_of(np.array([1.0, 1.1, 0.9, 1.05, 0.95]) + (model == "c")), 1.5)
+
+
+@gives("inconclusive", "than noise can", 4, model=Choice("a", "b", "c"))
+def a_bare_gap_in_one_of_several_cases(model):
+    return at_most(mean_of(np.array([1.0, 1.1, 0.9, 1.05, 0.95]) + 0.61 * (model == "c")), 1.5)
+
+
 @gives("inconclusive", "equation", 1000, a=Real(0, 1), b=Real(0, 1), c=Real(0, 1))
 def an_equation_met_only_at_corners(a, b, c):
     assume(a + b + c == 1)
