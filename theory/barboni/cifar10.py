@@ -38,20 +38,22 @@ def accuracy() -> Conclusions:
 def one_layer() -> Conclusions:
     """With one layer in the third block, RKHS residuals reach 82% and SHL residuals 84%.
 
-    Each mean after 300 epochs is within one point of the printed figure.
+    Each mean after 300 epochs rounds to the printed figure or more.
     """
     if missing := lacking(COMMAND, *curves(1)):
         return missing
     rkhs, shl = accuracies(*curves(1))
-    return within(mean_of(rkhs), 0.82, CLEAR, "rkhs") + within(mean_of(shl), 0.84, CLEAR, "shl")
+    return at_least(mean_of(rkhs), 0.82 - ROUNDING, name="rkhs"), at_least(
+        mean_of(shl), 0.84 - ROUNDING, name="shl"
+    )
 
 
-@finding("barboni.cifar10.depth")
+@finding("barboni.cifar10.depth", source="reconstructed")
 def depth() -> Conclusions:
     """On CIFAR-10, 10 layers are clearly better than 1, and 20 are like 10.
 
     For both kinds of residual, the first gain in accuracy is one point or more, and the second is within
-    one point of zero.
+    one point of zero. The paper gives no numbers for this, so the thresholds are ours.
     """
     if missing := lacking(COMMAND, *curves(1, 10, 20)):
         return missing

@@ -65,12 +65,14 @@ def scratch() -> Conclusions:
 @finding(
     "barboni.mnist.pretrained",
     place="Appendix A.1, Figure 1b",
+    source="reconstructed",
     mutants=[Mutant("99.5% at L = 5", {"0.99": "0.995", "DEPTHS": "[5]"}, survives=TOO_FEW)],
 )
 def pretrained() -> Conclusions:
     r"""With $A$ and $B$ pretrained, RKHS residuals reach more than 99% test accuracy on MNIST.
 
-    The best of the means at $L = 5, 10, 20$ after 40 epochs is 99% or more.
+    The best of the means at $L = 5, 10, 20$ after 40 epochs is 99% or more. The appendix does not say how
+    far $A$ and $B$ were pretrained, so that recipe is ours.
     """
     rkhs = curves(DEPTHS, PRETRAINING_EPOCHS)
     return lacking("--preset figure1", *rkhs) or at_least(best(rkhs), 0.99)
@@ -79,6 +81,7 @@ def pretrained() -> Conclusions:
 @finding(
     "barboni.mnist.pretrained.improves",
     place="Appendix A.1, Figure 1b",
+    source="reconstructed",
     mutants=[
         Mutant("by two points at L = 5", {"gains), 0)": "gains), 0.02)", "DEPTHS": "[5]"}, survives=TOO_FEW)
     ],
@@ -114,6 +117,7 @@ def scratch_gap() -> Conclusions:
 @finding(
     "barboni.mnist.pretrained.gap",
     place="Appendix A.1, Figure 1b",
+    source="reconstructed",
     mutants=[Mutant("2% at L = 5", {"0.005": "0.02", "DEPTHS": "[5]"}, survives=TOO_FEW)],
 )
 def pretrained_gap() -> Conclusions:
@@ -141,13 +145,14 @@ def four_channels_behind(channels: int) -> Conclusions:
 @finding(
     "barboni.mnist.channels.8",
     place="Appendix A.1, Figure 2",
+    source="reconstructed",
     mutants=[Mutant("the two swapped", {"finished(four, wider)": "finished(wider, four)"}, survives=TOO_FEW)],
 )
 def channels_8() -> Conclusions:
     r"""With 4 channels the empirical risk converges clearly less than with 8, and accuracy is poorer.
 
     RKHS residuals, $L = 20$, no pretraining. The last epoch's training loss is 1.5 times as high or more
-    (a geometric mean over runs), and the test accuracy is one point lower or more.
+    (a geometric mean over runs), and the test accuracy is one point lower or more. The thresholds are ours.
     """
     return four_channels_behind(8)
 
@@ -155,12 +160,13 @@ def channels_8() -> Conclusions:
 @finding(
     "barboni.mnist.channels.32",
     place="Appendix A.1, Figure 2",
+    source="reconstructed",
     mutants=[Mutant("the two swapped", {"finished(four, wider)": "finished(wider, four)"}, survives=TOO_FEW)],
 )
 def channels_32() -> Conclusions:
     r"""With 4 channels the empirical risk converges clearly less than with 32, and accuracy is poorer.
 
     RKHS residuals, $L = 20$, no pretraining. The last epoch's training loss is 1.5 times as high or more
-    (a geometric mean over runs), and the test accuracy is one point lower or more.
+    (a geometric mean over runs), and the test accuracy is one point lower or more. The thresholds are ours.
     """
     return four_channels_behind(32)

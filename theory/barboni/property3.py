@@ -101,7 +101,9 @@ def two_terms(**flows: Any) -> Conclusions:
     expected="refuted",
     grade="proof step",
     why="The proof bounds the difference by T₁ + T₂ and then adds the two constants in squares, which drops "
-    "the cross term. It supports C = √Λ C₃ + C₄. The property only needs some C.",
+    "the cross term. The paper does not print this inequality, but its last line needs it. The proof "
+    "supports C = √Λ C₃ + C₄. No counterexample to the printed C was found, and the property needs "
+    "only some C.",
     evaluations=300,
     c=Real(0.1, 2),
     y=Real(-2, 2),

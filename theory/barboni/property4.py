@@ -121,9 +121,9 @@ def representer(height: float, z: float) -> tuple[float, float]:
     "barboni.property4.sup",
     place="Property 4, the first bound of the proof",
     expected="refuted",
-    grade="proof step",
-    why="The display has k(0) where the line before it, and Property 4 itself, have √k(0). The two agree for "
-    "the normalised kernels that the paper goes on to use.",
+    grade="misprint",
+    why="The display has k(0) where the line before it, and Property 4 itself, have √k(0). The section has "
+    "said that one can take k(0) = 1, and then the two agree.",
     evaluations=500,
     height=Real(0.01, 100, log=True),
     z=Real(-2, 2),

@@ -96,7 +96,7 @@ def descent(well: str, n: int, weights: Floats, direction: Floats, size: float, 
     "barboni.theorem1.series",
     place="Section B, the bound on the distance travelled",
     expected="refuted",
-    grade="proof step",
+    grade="misprint",
     why="The exponent −l/2 makes the terms grow. The induction hypothesis gives +l/2, and the rest of the "
     "proof then stands.",
     evaluations=500,
