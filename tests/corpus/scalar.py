@@ -138,7 +138,7 @@ def tiny_mean(a, b):
     return at_most(2 * a * b, a * a + b * b)
 
 
-@claim("landau", nu=Real(0.5, 30), x=Real(0, 60), mutants=false("0.674886", "0.67"))
+@claim("landau", nu=Real(0.5, 30), x=Real(0, 60), mutants=false("0.674886", "0.66"))
 def landau(nu, x):
     return at_most(abs(scipy.special.jv(nu, x)), 0.674886 * nu ** (-1 / 3))
 

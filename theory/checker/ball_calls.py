@@ -11,7 +11,7 @@ import numpy as np
 from flint import arb, arb_mat
 
 from theory.checker import balls
-from theory.checker.balls import ACCOUNT, FUNCTIONS, Ball, OnAJump, Unsupported, enclosure
+from theory.checker.balls import ACCOUNT, CONSTANTS, FUNCTIONS, Ball, OnAJump, Unsupported, enclosure
 from theory.checker.comparisons import floats
 from theory.checker.readings import ROUNDING
 from theory.checker.source import helper_call
@@ -34,6 +34,7 @@ class InBalls(ast.NodeTransformer):
 
     def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
         self.generic_visit(node)
+        node.left, node.right = _operand(node.left), _operand(node.right)
         if isinstance(node.op, ast.Pow):
             return helper_call("__power__", node.left, node.right)
         if isinstance(node.op, ast.Div):
@@ -49,6 +50,15 @@ class InBalls(ast.NodeTransformer):
     def visit_Call(self, node: ast.Call) -> ast.AST:
         self.generic_visit(node)
         return ast.Call(ast.Name("__call__", ast.Load()), [node.func, *node.args], node.keywords)
+
+
+def _operand(node: ast.expr) -> ast.expr:
+    """Without this, 2 * math.pi would be rounded before it meets a ball."""
+    return helper_call("__constant__", node) if isinstance(node, ast.Attribute | ast.Name) else node
+
+
+def _constant(value: Any) -> Any:
+    return _lift(value) if isinstance(value, float) and value in CONSTANTS else value
 
 
 def entrywise(function: Callable[..., Any], *arguments: Any) -> Any:
@@ -166,4 +176,10 @@ def _enclosed(result: Any, others: list[Any], whole_arrays: bool, exact: bool = 
     return entrywise(balls.estimated, array, radius)
 
 
-HELPERS = {"__literal__": written, "__lift__": _lift, "__power__": _power, "__call__": _call}
+HELPERS = {
+    "__literal__": written,
+    "__constant__": _constant,
+    "__lift__": _lift,
+    "__power__": _power,
+    "__call__": _call,
+}

@@ -62,8 +62,8 @@ def enclosure(value: Any) -> arb:
     if not isinstance(value, float):
         raise TypeError(f"no ball for {type(value).__name__}")
     value = float(value)
-    if value in _CONSTANTS:
-        return _CONSTANTS[value]()
+    if value in CONSTANTS:
+        return CONSTANTS[value]()
     return arb(value) if is_short(value) else estimated(value, ROUNDING * abs(value)).enclosure
 
 
@@ -73,7 +73,7 @@ def is_short(value: float) -> bool:
     return not math.isfinite(value) or (few_bits and (value % 1 * 1024).is_integer())
 
 
-_CONSTANTS: dict[float, Callable[[], arb]] = {
+CONSTANTS: dict[float, Callable[[], arb]] = {
     math.pi: arb.pi,
     math.e: arb.const_e,
     math.tau: lambda: 2 * arb.pi(),

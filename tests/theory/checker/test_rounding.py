@@ -94,6 +94,18 @@ def test_integer_parameters_are_exact_in_balls():
     assert verdict(statement, n=Integer(1, 10**15, log=True)).verdict == "holds"
 
 
+def test_a_multiple_of_a_constant_is_exact_in_balls():
+    def large_enough(n):
+        return at_most(2 * math.pi * n, 6.2831853071796 * n)
+
+    def slightly_small(n):
+        return at_most(2 * math.pi * n, 6.2831853071 * n)
+
+    assert verdict(large_enough, n=Integer(1, 9)).verdict == "holds"
+    result = verdict(slightly_small, n=Integer(1, 9))
+    assert (result.verdict, result.certified) == ("refuted", True)
+
+
 def test_overflow_is_settled_in_balls():
     def statement(x):
         return at_most(math.cosh(x), math.exp(x))
