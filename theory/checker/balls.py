@@ -195,6 +195,12 @@ class Ball:
     def __ceil__(self) -> int:
         return -math.floor(-self)
 
+    def rint(self) -> int:
+        whole = math.floor(above := self + 0.5)
+        return whole - whole % 2 if above.enclosure.is_integer() else whole  # a tie goes to the even one
+
+    __round__ = rint
+
     def __int__(self) -> int:
         return math.floor(self) if self >= 0 else math.ceil(self)
 

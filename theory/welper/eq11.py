@@ -27,6 +27,7 @@ from theory import (
 DIMENSIONS, DEPTHS = Integer(2, 10), Integer(2, 5)
 RESOLVED = 1e-15
 """The absolute error of `ntk.eigenvalues`, for a kernel no larger than 1."""
+UNRESOLVED = "Half the eigenvalues are zero up to rounding, which gives no rate: welper.eq11.{} checks those."
 
 
 def coercive(mu: Floats, d: int, beta: float, half: Floats) -> list[Conclusion]:
@@ -35,7 +36,7 @@ def coercive(mu: Floats, d: int, beta: float, half: Floats) -> list[Conclusion]:
     for name, l in ("even degrees", 2 * half), ("odd degrees", 2 * half + 1):
         w = l + (d - 2) / 2  # within a factor 2 of the Sobolev weight, and the slopes settle sooner
         norm = w**-beta
-        conclusions.append(big_theta(mu[l], norm**2, along=w, name=name))
+        conclusions.append(big_theta(np.maximum(mu[l], 0), norm**2, along=w, name=name))
     return conclusions
 
 
@@ -47,8 +48,8 @@ def coercive(mu: Floats, d: int, beta: float, half: Floats) -> list[Conclusion]:
     mutants=[
         Mutant("β = (d - 1)/2", {"d / 2": "(d - 1) / 2"}),
         Mutant("no square on the norm", {"norm**2": "norm"}),
-        Mutant("one hidden layer", depth=Choice(1)),
-        Mutant("tanh", activation=Choice("tanh")),
+        Mutant("one hidden layer", depth=Choice(1), survives=UNRESOLVED.format("shallow")),
+        Mutant("tanh", activation=Choice("tanh"), survives=UNRESOLVED.format("parity")),
     ],
     slips=["Eq. 11 lacks the square on the norm, which Eq. 25 has. Without it no kernel is coercive."],
     activation=Choice("relu"),

@@ -6,7 +6,20 @@ import numpy as np
 import pytest
 import scipy
 
-from theory import Array, Integer, Real, Seed, assume, at_least, at_most, claim, equal, judge, loewner_at_most
+from theory import (
+    Array,
+    Choice,
+    Integer,
+    Real,
+    Seed,
+    assume,
+    at_least,
+    at_most,
+    claim,
+    equal,
+    judge,
+    loewner_at_most,
+)
 
 # Balls cannot enter a lambda from outside the claim, so these take the route through floats.
 versine = lambda x: 1 - math.cos(x)  # noqa: E731
@@ -104,6 +117,19 @@ def test_a_multiple_of_a_constant_is_exact_in_balls():
     assert verdict(large_enough, n=Integer(1, 9)).verdict == "holds"
     result = verdict(slightly_small, n=Integer(1, 9))
     assert (result.verdict, result.certified) == ("refuted", True)
+
+
+@pytest.mark.parametrize("nearest", [round, np.rint])
+def test_the_nearest_integer_is_exact_in_balls(nearest):
+    def too_near(x):
+        return at_most(abs(x - int(nearest(x))), 0.49)
+
+    def ties(n):
+        return at_most(int(nearest(n + 0.5)), n)
+
+    result = verdict(too_near, x=Real(-9, 9))
+    assert (result.verdict, result.certified) == ("refuted", True)
+    assert [verdict(ties, n=Choice(n)).verdict for n in (2, 3)] == ["holds", "refuted"]
 
 
 def test_overflow_is_settled_in_balls():
