@@ -85,8 +85,10 @@ class RandomFeatures:
         return self.bounds.kappa
 
     def _value(self, z: Floats) -> Floats:
-        phases = z @ self.frequencies.T
-        return np.concatenate([np.cos(phases), np.sin(phases)], axis=-1) / math.sqrt(self.r)
+        # One tangent of the half angle gives both. NumPy vectorises float64 tan, and not cos or sin.
+        tangent, scale = np.tan(z @ (self.frequencies.T / 2)), 1 / math.sqrt(self.r)
+        factor = 2 * scale / (1 + tangent * tangent)
+        return np.concatenate([factor - scale, factor * tangent], axis=-1)
 
     def _checked(self, z: ArrayLike, entries_per_feature: int) -> Floats:
         z = as_points("z", z, self.q)
