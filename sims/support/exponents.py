@@ -77,10 +77,11 @@ def fit_growth(u: Floats, log_y: Floats, variance: float = 0.0, freedom: int = 0
     norms = np.sum(bends**2, axis=1)
     amounts = bends @ rest / norms
     misfits = np.sum((rest - amounts[:, None] * bends) ** 2, axis=1)
-    if misfits[runaway].min() > misfits[~runaway].min() / 4:
-        misfits[runaway] = np.inf
+    tame, spare = float(misfits[~runaway].min()), max(len(u) - 4, 1)
+    if misfits[runaway].min() > tame / 4 or _is_noise(tame, spare, variance, freedom):
+        misfits[runaway] = np.inf  # it would fit any stray last point
     best = int(misfits.argmin())
-    noise, dof = _noise(float(misfits[best]), max(len(u) - 4, 1), variance, freedom)
+    noise, dof = _noise(float(misfits[best]), spare, variance, freedom)
 
     def slopes(weights: Floats, models: Floats | list[int]) -> Slopes:
         """The slope of the line plus `weights` times the amount of each correction."""
@@ -116,9 +117,15 @@ def fit_growth(u: Floats, log_y: Floats, variance: float = 0.0, freedom: int = 0
 
 def _noise(misfit: float, dof: int, variance: float, freedom: int) -> tuple[float, float]:
     """The variance of a point: pooled with the replicates' unless the fit is worse than they explain."""
-    if freedom and variance and scipy.special.fdtrc(dof, freedom, misfit / dof / variance) > _CURVATURE_LEVEL:
+    if _is_noise(misfit, dof, variance, freedom):
         misfit, dof = misfit + variance * freedom, dof + freedom
     return max(misfit / dof, 1e-20), dof
+
+
+def _is_noise(misfit: float, dof: int, variance: float, freedom: int) -> bool:
+    if not (freedom and variance):
+        return False
+    return bool(scipy.special.fdtrc(dof, freedom, misfit / dof / variance) > _CURVATURE_LEVEL)
 
 
 def _joined(*parts: Slopes) -> Slopes:

@@ -120,11 +120,12 @@ def flow(q: int, N: int, pieces: int, W: Floats, skew: float, seed: int) -> Conc
     mutants=[Mutant("the sum for the maximum", {"max(value, derivative)": "value + derivative"})],
     q=Integer(1, 4),
     W=Array(("q", "q"), -2, 2),
+    z=Array("q", -1, 1),
 )
-def admissible(q: int, W: Floats) -> Conclusions:
+def admissible(q: int, W: Floats, z: Floats) -> Conclusions:
     r"""On the unit sphere, the field $z \mapsto Wz$ and its derivatives are at most $\|W\|_F$."""
-    steepest = np.linalg.svd(W).Vh[0]
-    value, derivative = np.linalg.norm(W @ steepest), np.linalg.norm(W, 2)
+    assume(z @ z > 0, "z has a direction")
+    value, derivative = np.linalg.norm(W @ z) / np.linalg.norm(z), np.linalg.norm(W, 2)
     return at_most(max(value, derivative), np.linalg.norm(W))
 
 

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from theory.checker.certify import Certifier
 
 _BALL_OPERATIONS = 300_000
-_REPEATS = 2
+_REPEATS, _MOST_REPEATS = 2, 4
 _FEW = 30
 _BEYOND_DOUBT = 1e-9
 
@@ -112,18 +112,29 @@ class Search:
             return
         if any(r.state == "broken" and r.chance < _BEYOND_DOUBT and not r.exponent for r in trial.readings):
             return
-        seeds = self.box.from_unit(self.rng.random((_REPEATS, self.box.size)))
-        repeats = [self._evaluate(np.where(self.box.seed, other, trial.point)).readings for other in seeds]
-        for position in np.flatnonzero(doubtful):
-            first = trial.readings[position]
-            others = [readings[position] for readings in repeats if len(readings) == len(doubtful)]
-            states = [reading.state for reading in others]
-            if states == ["met"] * _REPEATS and not (
-                first.state == "broken" and first.chance < _BEYOND_DOUBT
-            ):
-                trial.readings[position] = max(others, key=severity)
+        for position, others in self._repeat(trial, np.flatnonzero(doubtful).tolist()).items():
+            first, states = trial.readings[position], [reading.state for reading in others]
+            certain = first.state == "broken" and first.chance < _BEYOND_DOUBT
+            if states.count("met") >= _REPEATS and "broken" not in states and not certain:
+                trial.readings[position] = max((r for r in others if r.state == "met"), key=severity)
             elif first.state == "broken" and ("broken" not in states or "met" in states):
                 first.state, first.why = "unsettled", "contradicted with one seed, and not with others"
+
+    def _repeat(self, trial: Trial, positions: list[int]) -> dict[int, list[Reading]]:
+        """Some conclusions with other seeds: two, and up to two more while one pass waits for a second.
+
+        Two chance passes in four are rarer (0.4%) than the one in a single draw that the level allows.
+        """
+        others: dict[int, list[Reading]] = {position: [] for position in positions}
+        for count in range(_MOST_REPEATS):
+            seen = [[reading.state for reading in readings] for readings in others.values()]
+            if count >= _REPEATS and not any(s.count("met") == 1 and "broken" not in s for s in seen):
+                break
+            seed = self.box.from_unit(self.rng.random(self.box.size))
+            readings = self._evaluate(np.where(self.box.seed, seed, trial.point)).readings
+            for position in positions if len(readings) == len(trial.readings) else ():
+                others[position].append(readings[position])
+        return others
 
     def examine(self, trial: Trial) -> bool:
         """Look at the numerical error of a trial. True if it is a counterexample."""

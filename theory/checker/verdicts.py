@@ -98,8 +98,10 @@ def _thin_evidence(search: Search, live: list[Trial], by_name: dict[str, list[Re
     if search.box.real.any() and len(live) < min(_FEWEST_MET, len(trials) / 100):
         return f"only {len(live)} of {len(trials)} cases met the hypotheses: build instances that meet them"
     for readings in by_name.values():
-        apart = [r.score for r in readings if r.relation == "==" and r.lhs and r.rhs and not r.sampled]
-        if 2 * len(apart) > len(readings) and median(apart) > AGREEMENT:
+        negligible = RESOLUTION * max(r.scale for r in readings)  # the climb gathers where both sides vanish
+        sizeable = [r for r in readings if r.scale >= negligible]
+        apart = [r.score for r in sizeable if r.relation == "==" and r.lhs and r.rhs and not r.sampled]
+        if 2 * len(apart) > len(sizeable) and median(apart) > AGREEMENT:
             return _named(
                 readings[0], "the sides are far apart in most cases, and only the error covers the gap"
             )

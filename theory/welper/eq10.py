@@ -121,7 +121,7 @@ def eq28(s: float, activation: str, d: int, depth: int, m: Floats, h: Floats, se
         return max(norm_bound(difference, d, s) for difference in differences)
 
     network = Network.random(d, [32] * depth, activation, rng)
-    by_width = over_widths(lambda f: change(f, 0.5), m, d, depth, activation, rng)
+    by_width = over_widths(lambda f: change(f, 0.5), m, d, depth, activation, rng, 5)
     return (
         big_o([change(network, radius) for radius in h], h**alpha, along=h, name="radius"),
         big_o(by_width, 1, along=m, resolution=NOISY, name="width"),

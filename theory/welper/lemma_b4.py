@@ -77,7 +77,7 @@ def lemma_b4(
     by_samples = [[largest(gaps_on_ball(network, S, 0.4, n, rng)) for _ in range(2)] for n in N]
     balls = (gaps_on_ball(network, S, r, 1000, np.random.default_rng([seed, 1])) for r in h)
     by_radius = [largest(gaps - gaps[0]) for gaps in balls]
-    small, large = over_widths(at_two_radii, m, d, depth, activation, rng)
+    small, large = over_widths(at_two_radii, m, d, depth, activation, rng, 5)
     return (
         big_o(by_samples, N**-0.5, along=N, name="samples"),
         big_o(small, m**0.5 * m * (2 / m), along=m, resolution=NOISY, name="width, h = 2/m"),

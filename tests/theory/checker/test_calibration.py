@@ -47,6 +47,13 @@ def test_a_drifting_slope_is_inconclusive(drift, noise):
     assert states(sweeps(lambda _: drift, noise, 100), 0)["unsettled"] >= 95
 
 
+def test_a_stray_last_point_within_the_replicates_noise_is_no_growth():
+    x, rng = np.geomspace(24, 384, 7), np.random.default_rng(0)
+    falling = (1 / x + 1 / 200)[:, None]
+    sweeps = (falling * rng.lognormal(0, 0.4, (7, 3)) for _ in range(1000))
+    assert not any(big_o(sweep, 1, along=x).read().state == "broken" for sweep in sweeps)
+
+
 def test_growth_and_decay_beyond_any_power():
     assert big_o(np.exp(1e-3 / T), 1 / T, along=T).read().state == "broken"
     assert big_o(np.exp(-1e-2 / T), T**2, along=T).read().state == "met"

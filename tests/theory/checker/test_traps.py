@@ -156,6 +156,11 @@ def equality_within_a_huge_error(x):
     return equal(x, 2 * x, error=10)
 
 
+@gives("holds", "", x=Real(0, 20))
+def equality_whose_tail_is_below_its_error(x):
+    return equal(math.exp(-x * x) + 1e-17, math.exp(-x * x), error=1e-15)
+
+
 @gives("error", "neither returned nor assumed", x=Real(0, 1))
 def a_comparison_that_is_dropped(x):
     at_most(2, x)
