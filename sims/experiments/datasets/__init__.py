@@ -33,10 +33,6 @@ class Dataset:
     unpublished: tuple[str, ...]
 
     @property
-    def published(self) -> bool:
-        return not self.unpublished
-
-    @property
     def fingerprint(self) -> str:
         """A digest of the whole data set, for a job's settings."""
         return hashlib.sha256(" ".join(self.checksums.values()).encode()).hexdigest()[:16]

@@ -114,7 +114,7 @@ def assert_is_the_published(data):
     np.testing.assert_array_equal(data.test_images, images[-4:], strict=True)
     assert [*data.train_labels, *data.test_labels] == LABELS[: len(images)]
     assert data.train_labels.dtype == data.test_labels.dtype == np.int64
-    assert data.published
+    assert not data.unpublished
 
 
 LAYOUTS = {
@@ -156,7 +156,7 @@ def test_a_well_formed_file_with_another_checksum_is_used_and_recorded(tmp_path)
     published = load_dataset("cifar10", lay_out(tmp_path, BINARY))
     changed = BINARY["test_batch.bin"][:-1] + bytes([PHOTOS[-1, -1, -1, -1] ^ 1])
     data = load_dataset("cifar10", lay_out(tmp_path, {"test_batch.bin": changed}))
-    assert (data.unpublished, data.published) == (("test_batch.bin",), False)
+    assert data.unpublished == ("test_batch.bin",)
     assert data.fingerprint != published.fingerprint
     assert (data.test_images != published.test_images).sum() == 1
 

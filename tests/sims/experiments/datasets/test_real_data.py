@@ -12,7 +12,7 @@ pytestmark = pytest.mark.skipif(
 
 def test_mnist_is_the_published_one():
     data = load_dataset("mnist")
-    assert data.published
+    assert not data.unpublished
     assert (data.train_images.shape, data.test_images.shape) == ((60_000, 1, 28, 28), (10_000, 1, 28, 28))
     assert data.train_labels[:5].tolist() == [5, 0, 4, 1, 9]
     assert data.train_images.mean() / 255 == pytest.approx(0.1307, abs=5e-5)
