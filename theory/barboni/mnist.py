@@ -26,7 +26,7 @@ from theory.barboni.image_runs import (
 
 DEPTHS = (5, 10, 20)
 
-TOO_FEW = "The curves that it compares do not all have the two or more runs that an interval needs."
+TOO_FEW = "With three runs of a curve at most, where the paper averages 20, the intervals are too wide."
 
 finding = partial(claim, kind="experiment", expected="inconclusive", why=TOO_FEW)
 
@@ -51,7 +51,7 @@ def drop_of(printed: float, depths: Sequence[int], pretrain: int) -> Conclusions
 @finding(
     "barboni.mnist.scratch",
     place="Appendix A.1, Figure 1a",
-    mutants=[Mutant("99% at L = 5", {"0.98": "0.99", "DEPTHS": "[5]"}, survives=TOO_FEW)],
+    mutants=[Mutant("99% at L = 5", {"0.98": "0.99", "DEPTHS": "[5]"})],
 )
 def scratch() -> Conclusions:
     r"""Without pretraining $A$ and $B$, RKHS residuals reach up to 98% test accuracy on MNIST.
@@ -66,7 +66,8 @@ def scratch() -> Conclusions:
     "barboni.mnist.pretrained",
     place="Appendix A.1, Figure 1b",
     source="reconstructed",
-    mutants=[Mutant("99.5% at L = 5", {"0.99": "0.995", "DEPTHS": "[5]"}, survives=TOO_FEW)],
+    why="No depth's mean reaches 99%, but L = 10 and 20 have one run each, which excludes nothing.",
+    mutants=[Mutant("99.5% at L = 5", {"0.99": "0.995", "DEPTHS": "[5]"})],
 )
 def pretrained() -> Conclusions:
     r"""With $A$ and $B$ pretrained, RKHS residuals reach more than 99% test accuracy on MNIST.
@@ -103,7 +104,7 @@ def improves() -> Conclusions:
 @finding(
     "barboni.mnist.scratch.gap",
     place="Appendix A.1, Figure 1a",
-    mutants=[Mutant("4% at L = 5", {"0.01": "0.04", "DEPTHS": "[5]"}, survives=TOO_FEW)],
+    mutants=[Mutant("4% at L = 5", {"0.01": "0.04", "DEPTHS": "[5]"})],
 )
 def scratch_gap() -> Conclusions:
     r"""Without pretraining, RKHS residuals are 1% less accurate on MNIST than SHL residuals.
@@ -114,11 +115,12 @@ def scratch_gap() -> Conclusions:
     return drop_of(0.01, DEPTHS, 0)
 
 
-@finding(
+@claim(
     "barboni.mnist.pretrained.gap",
+    kind="experiment",
     place="Appendix A.1, Figure 1b",
     source="reconstructed",
-    mutants=[Mutant("2% at L = 5", {"0.005": "0.02", "DEPTHS": "[5]"}, survives=TOO_FEW)],
+    mutants=[Mutant("2% at L = 5", {"0.005": "0.02", "DEPTHS": "[5]"})],
 )
 def pretrained_gap() -> Conclusions:
     r"""With pretraining, RKHS residuals are 0.5% less accurate on MNIST than SHL residuals.
@@ -161,7 +163,7 @@ def channels_8() -> Conclusions:
     "barboni.mnist.channels.32",
     place="Appendix A.1, Figure 2",
     source="reconstructed",
-    mutants=[Mutant("the two swapped", {"finished(four, wider)": "finished(wider, four)"}, survives=TOO_FEW)],
+    mutants=[Mutant("the two swapped", {"finished(four, wider)": "finished(wider, four)"})],
 )
 def channels_32() -> Conclusions:
     r"""With 4 channels the empirical risk converges clearly less than with 32, and accuracy is poorer.

@@ -119,11 +119,7 @@ def tightness(reading: Reading) -> str:
 
 def _interval(limits: tuple[float, float]) -> str:
     low, high = (number(limit, 3) for limit in limits)
-    return (
-        f"interval [{low}, {high}]"
-        if math.isfinite(limits[1] - limits[0])
-        else "too few runs for an interval"
-    )
+    return f"interval [{low}, {high}]" if any(map(math.isfinite, limits)) else "too few runs for an interval"
 
 
 def _difference(reading: Reading) -> str:

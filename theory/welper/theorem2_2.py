@@ -137,7 +137,14 @@ def large_step_corrected(share: float, m: int, seed: int) -> Conclusions:
     place="Theorem 2.2",
     source="ours",
     evaluations=6,
-    mutants=[Mutant("γ = 3/|H|", {"speed=0.25": "speed=3"})],
+    mutants=[
+        Mutant("γ = 8/|H|", {"speed=0.25": "speed=8"}),
+        Mutant(
+            "γ = 3/|H|",
+            {"speed=0.25": "speed=3"},
+            survives="At this rate the constant varies too much between networks to fit an exponent.",
+        ),
+    ],
     s=Real(0.01, 0.49),
     activation=Choice("quintic", "gelu", "tanh"),
     d=SPHERES,
