@@ -15,12 +15,10 @@ tuple of them, and `column` is added to each. Counts are constants. Nothing is c
 
 import hashlib
 import math
-import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import numba
 import numpy as np
 from llvmlite import ir
 from numba import types
@@ -29,6 +27,7 @@ from numba.core.registry import cpu_target
 from numba.extending import intrinsic, models, register_model
 
 from sims.support.arrays import Floats
+from sims.support.compiling import cached_njit
 
 _FEATURES = cpu_target.target_context.codegen().magic_tuple()[2].split(",")
 LANES = 16 if "+avx512f" in _FEATURES else 8 if "+avx" in _FEATURES else 4
@@ -43,16 +42,10 @@ _operation = intrinsic(prefer_literal=True)
 
 
 def kernel(function: Callable[..., Any]) -> Any:
-    """Compile a function that allocates nothing, and cache it for the user rather than in the package."""
-    chosen = numba.config.CACHE_DIR  # type: ignore[attr-defined, unused-ignore]
-    home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "paper-checks"
+    """Compile a function that allocates nothing."""
     # numba notices a change to the function's own file, but not to this one.
     edition = hashlib.sha256(Path(__file__).read_bytes()).hexdigest()[:12]
-    numba.config.CACHE_DIR = str(Path(chosen or home) / f"kernels-{edition}")
-    try:
-        return numba.njit(function, cache=True, nogil=True, error_model="numpy", _nrt=False)
-    finally:
-        numba.config.CACHE_DIR = chosen
+    return cached_njit(f"kernels-{edition}", nogil=True, error_model="numpy", _nrt=False)(function)
 
 
 def aligned_zeros(*shape: int) -> Floats:

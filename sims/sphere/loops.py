@@ -9,8 +9,9 @@ import numba
 import numpy as np
 
 from sims.support.arrays import Floats
+from sims.support.compiling import cached_njit
 
-compiled = numba.njit(cache=True, fastmath={"contract"}, error_model="numpy")
+compiled = cached_njit("sphere", fastmath={"contract"}, error_model="numpy")
 
 BLOCK = 512
 """Points taken through a whole recurrence together, so that its state stays in the first-level cache."""
@@ -76,7 +77,7 @@ def series(terms: Floats, d: int, x: Floats) -> Floats:
     return out
 
 
-@numba.njit(cache=True, fastmath={"contract", "reassoc"}, error_model="numpy")
+@cached_njit("sphere", fastmath={"contract", "reassoc"}, error_model="numpy")
 def _sum(x: Floats) -> float:
     total = 0.0
     for i in range(len(x)):

@@ -65,11 +65,10 @@ def _lines(like: Line, runs: list[Run]) -> tuple[Line, Line]:
 
 
 def _mean(like: Line, runs: Floats) -> Line:
-    line = replace(like, x=np.arange(runs.shape[1]), y=(mean := runs.mean(axis=0)))
+    line = replace(like, x=np.arange(runs.shape[1]), y=runs.mean(axis=0))
     if len(runs) == 1:
         return line
-    deviation = runs.std(axis=0, ddof=1)
-    return replace(line, spread=(mean - deviation, mean + deviation))
+    return replace(line, spread=(runs.min(axis=0), runs.max(axis=0)))
 
 
 def _family(
@@ -115,7 +114,7 @@ def _family(
         f"{plural(key.epochs, 'epoch')} of SGD at rate {key.rate:g}, in batches of {key.batch}"
         + f", with {key.channels} channels" * ("channels" not in varied)
         + f", on {' and '.join(sorted({run.device.upper() for run in runs}))}.",
-        f"Lines are means over the runs{' that did not diverge' * lost}, and bands ± one standard deviation"
+        f"Lines are means over the runs{' that did not diverge' * lost}, and bands their range"
         " where there are several; the paper has 20 runs. The legend gives the last epoch's test error.",
         f"Data files that differ from the published ones: {', '.join(unpublished)}." * bool(unpublished),
         f"Not shown: {plural(others_stored, 'other stored run')}." * bool(others_stored),
